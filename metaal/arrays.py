@@ -1,0 +1,28 @@
+"""Array types and the small numeric routines that every layer shares."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Rows: TypeAlias = NDArray[np.intp]
+"""Row numbers of the user's whole table, counted from 0."""
+Matrix: TypeAlias = Any
+"""A 2-D numpy array or a scipy CSR matrix."""
+TaskKind: TypeAlias = Literal["classification", "regression"]
+
+NO_ROWS: Rows = np.empty(0, np.intp)
+
+
+def column_scales(X: Array) -> Array:
+    """What to divide the columns of a dense sample by, so that distances mean something.
+
+    Columns in mixed units (age beside income) get unit variance. Pixels, embeddings, principal
+    components and indicators are left alone, because there the differences in spread carry meaning.
+    """
+    low, high, spread = X.min(0), X.max(0), X.std(0)
+    measured = ((low < X) & (high > X)).any(0)
+    if not measured.any() or spread.max() < 10 * np.sort(spread[measured])[(measured.sum() - 1) // 2]:
+        return np.ones_like(spread)
+    return np.where(measured, spread, np.where(high > low, high - low, 1))

@@ -1,0 +1,25 @@
+"""Errors that a user can act on."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+from importlib.util import find_spec
+
+
+class MetaalError(ValueError):
+    """Bad input. The message names the cause and says what to do next."""
+
+
+def unknown(kind: str, name: object, choices: Collection[str]) -> MetaalError:
+    """The error for a name that is not among `choices`."""
+    close = get_close_matches(str(name), choices, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return MetaalError(f"There is no {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+def require(module: str, *, extra: str, purpose: str) -> None:
+    """Say what to install when an optional dependency is missing."""
+    if find_spec(module) is None:
+        raise MetaalError(
+            f"{purpose} needs {module}, which comes with the `{extra}` extra. "
+            f'In your clone of metaal, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,96 @@
+"""Making a `Model`: by fitting a learner, or from what the user has already fitted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from metaal.arrays import Array, Rows
+from metaal.data import Data
+from metaal.errors import MetaalError
+from metaal.learners.classes import class_array, class_numbers, sorted_classes
+from metaal.learners.model import GivenProba, Model
+
+
+def fit_model(learner: Any, data: Data, rows: Rows, y: Array, classes: Sequence[Any] | None) -> Model | None:
+    """Fit a copy of `learner` to class numbers `y`, or to targets when `classes` is None.
+
+    There is no model until two different answers are known.
+    """
+    from sklearn.base import clone
+
+    seen = np.unique(y)
+    if len(seen) < 2:
+        return None
+    n_classes, columns = (0, np.empty(0, np.intp)) if classes is None else (len(classes), seen)
+    model = Model(clone(learner, safe=False), n_classes, columns, _encodes_for_itself(learner))
+    model.estimator.fit(model.inputs(data, rows), y if classes is None else fitting_labels(classes)[y])
+    return model
+
+
+def fitting_labels(classes: Sequence[Any]) -> Array:
+    """What the estimator is told the classes are called.
+
+    The user's own names where scikit-learn accepts them, so that `class_weight` works; else numbers.
+    """
+    names = class_array(classes)
+    return names if names.dtype.kind in "biuU" else np.arange(len(classes))
+
+
+def adopt_model(estimator: Any, labels: Sequence[Any]) -> tuple[Model, list[Any]]:
+    """Wrap the user's fitted classifier. Returns it with all the classes that it or `labels` know."""
+    require_scores(estimator)
+    if not hasattr(estimator, "classes_"):
+        raise MetaalError(
+            f"The model ({type(estimator).__name__}) has no `classes_`, so it seems not to be fitted. "
+            "Fit it first, pass `proba`, or pass neither."
+        )
+    own = np.asarray(estimator.classes_).tolist()
+    if labels and set(own).isdisjoint(labels):
+        raise MetaalError(
+            f"The model knows the classes {own[:5]}, but the labels are {sorted_classes(labels)[:5]}. "
+            "Pass the labels that the model was fitted on."
+        )
+    classes = sorted_classes([*own, *labels])
+    return Model(estimator, len(classes), class_numbers(own, classes), reads_originals=True), classes
+
+
+def adopt_proba(proba: Any, n_rows: int, labels: Sequence[Any]) -> tuple[Model, list[Any]]:
+    """Wrap the user's probabilities. Returns them with the class of each column."""
+    values = np.asarray(proba)
+    if values.ndim != 2 or len(values) != n_rows or values.shape[1] < 2 or values.dtype.kind not in "iuf":
+        raise MetaalError(
+            f"`proba` has shape {values.shape} and type {values.dtype}. "
+            f"It needs numbers: one row for each of the {n_rows} rows of X, and one column per class."
+        )
+    sample = values[:: max(1, n_rows // 10_000)]
+    if not ((sample >= 0).all() and np.allclose(sample.sum(1), 1, atol=0.02)):
+        raise MetaalError("Each row of `proba` must be 0 or more and sum to 1. Apply a softmax to logits.")
+    own = _column_classes(proba, values.shape[1], sorted_classes(labels))
+    classes = sorted_classes(own)
+    return GivenProba(values, len(classes), class_numbers(own, classes), reads_originals=True), classes
+
+
+def require_scores(estimator: Any) -> None:
+    if not hasattr(estimator, "predict_proba") and not hasattr(estimator, "decision_function"):
+        raise MetaalError(
+            f"{type(estimator).__name__} has neither `predict_proba` nor `decision_function`. "
+            'Use a classifier that has one of them, or task="regression" for a regressor.'
+        )
+
+
+def _column_classes(proba: Any, width: int, seen: list[Any]) -> list[Any]:
+    for names in (list(getattr(proba, "columns", ())), seen, list(range(width))):
+        if len(names) == width and set(seen) <= set(names):
+            return names
+    raise MetaalError(
+        f"`proba` has {width} columns, but the labels hold {len(seen)} classes, so it is unclear which "
+        "column is which. Pass a DataFrame whose columns are the classes, or label by column number."
+    )
+
+
+def _encodes_for_itself(learner: Any) -> bool:
+    """A Pipeline may pick columns by name or read text, also from inside a search or a calibrator."""
+    while learner is not None and not hasattr(learner, "steps"):
+        learner = getattr(learner, "estimator", None)
+    return learner is not None

@@ -1,0 +1,70 @@
+"""Any fitted estimator, behind one interface whose probability columns follow `classes`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from metaal.arrays import Array, Rows
+from metaal.data import Data
+from metaal.errors import MetaalError
+
+
+@dataclass
+class Model:
+    """A fitted estimator, and how to talk to it."""
+
+    estimator: Any
+    n_classes: int
+    """0 in regression."""
+    columns: Array
+    """For each of the estimator's own classes, its column among all `n_classes`."""
+    reads_originals: bool
+    """Whether the estimator takes the rows as the user gave them, rather than encoded."""
+
+    def inputs(self, data: Data, rows: Rows) -> Any:
+        return data.originals(rows) if self.reads_originals else data.numbers(rows)
+
+    def proba(self, data: Data, rows: Rows) -> Array:
+        """Shape (rows, n_classes). A class that the estimator doesn't know has probability 0."""
+        if not len(rows):
+            return np.empty((0, self.n_classes))
+        own = np.concatenate([self._own_proba(self.inputs(data, chunk)) for chunk in data.chunks(rows)])
+        if not np.isfinite(own).all():
+            raise MetaalError(
+                f"{type(self.estimator).__name__} gave probabilities that are not finite. "
+                "Check its settings and the scale of X."
+            )
+        return own if self._is_aligned else self.align(own)
+
+    def predict(self, data: Data, rows: Rows) -> Array:
+        """The estimator's own predictions."""
+        return np.concatenate([self.estimator.predict(self.inputs(data, part)) for part in data.chunks(rows)])
+
+    def align(self, own: Array) -> Array:
+        """Spread the estimator's own columns, on the last axis, over all classes."""
+        aligned = np.zeros((*own.shape[:-1], self.n_classes), own.dtype)
+        aligned[..., self.columns] = own
+        return aligned
+
+    @cached_property
+    def _is_aligned(self) -> bool:
+        return np.array_equal(self.columns, np.arange(self.n_classes))
+
+    def _own_proba(self, inputs: Any) -> Array:
+        if hasattr(self.estimator, "predict_proba"):
+            return np.asarray(self.estimator.predict_proba(inputs))
+        scores = self.estimator.decision_function(inputs)
+        return softmax(scores if scores.ndim == 2 else np.c_[-scores, scores], axis=1)
+
+
+class GivenProba(Model):
+    """Stands in for a model of which we have only its probabilities, held in `estimator`."""
+
+    def inputs(self, data: Data, rows: Rows) -> Array:
+        return self.estimator[rows]
+
+    def _own_proba(self, inputs: Array) -> Array:
+        return inputs

@@ -1,0 +1,41 @@
+"""Learners by name."""
+
+from collections.abc import Callable
+from typing import Any
+
+from metaal.arrays import TaskKind
+from metaal.errors import MetaalError, unknown
+from metaal.learners.fitting import require_scores
+
+
+def _logistic(seed: int) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(max_iter=300)
+
+
+def _forest(seed: int) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(40, random_state=seed)
+
+
+LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
+    "classification": {"auto": _logistic, "logistic": _logistic, "forest": _forest},
+    "regression": {},
+}
+
+
+def make_learner(learner: Any, task: TaskKind = "classification", seed: int = 0) -> Any:
+    """An unfitted estimator, from its name or from the user's own, which is checked."""
+    if isinstance(learner, str):
+        if learner not in LEARNERS[task]:
+            raise unknown(f"{task} learner", learner, LEARNERS[task])
+        return LEARNERS[task][learner](seed % 2**31)
+    if isinstance(learner, type) or not hasattr(learner, "fit"):
+        raise MetaalError(
+            f"The learner is {learner!r}. Give a name, or an estimator such as LogisticRegression()."
+        )
+    if task == "classification":
+        require_scores(learner)
+    return learner

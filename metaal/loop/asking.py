@@ -1,0 +1,66 @@
+"""The checks on what goes into a strategy, and on what comes out."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from metaal.arrays import NO_ROWS, Rows, TaskKind
+from metaal.errors import MetaalError
+from metaal.learners.classes import plain_labels
+from metaal.pool import Pool, Strategy
+
+
+def next_batch(strategy: Strategy, pool: Pool, n: Any, seed: int) -> Rows:
+    """`n` open rows, or all that are left."""
+    n = min(whole_number(n, "The batch size"), pool.n_open)
+    if n == 0:
+        return NO_ROWS.copy()
+    rows = np.asarray(strategy(pool, n, pool.generator(seed)))
+    valid = rows.shape == (n,) and rows.dtype.kind in "iu" and rows.min() >= 0 and rows.max() < len(pool.data)
+    if not valid or len(np.setdiff1d(rows, pool.closed)) != n:
+        raise MetaalError(f"The strategy must return {n} distinct rows of `pool.open`, but returned {rows}.")
+    return rows.astype(np.intp)
+
+
+def whole_number(value: Any, name: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
+        raise MetaalError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+    return int(value)
+
+
+def settled_seed(seed: int | None) -> int:
+    return int(np.random.default_rng().integers(2**31)) if seed is None else whole_number(seed, "The seed")
+
+
+def row_numbers(rows: Any, n_rows: int) -> Rows:
+    """Row numbers from one number, several, or a boolean mask over all rows."""
+    listed = list(rows) if isinstance(rows, Iterable) and not hasattr(rows, "shape") else rows
+    numbers = np.atleast_1d(listed)
+    if numbers.size == 0:
+        return NO_ROWS
+    if numbers.dtype == bool:
+        if numbers.shape != (n_rows,):
+            raise MetaalError(f"A mask needs one value for each of the {n_rows} rows, not {numbers.size}.")
+        return np.flatnonzero(numbers)
+    if numbers.ndim != 1 or numbers.dtype.kind not in "iu":
+        raise MetaalError(f"Rows must be a flat list of whole numbers, not {numbers[:5].tolist()}.")
+    outside = numbers[(numbers < 0) | (numbers >= n_rows)]
+    if len(outside):
+        raise MetaalError(
+            f"There is no row {outside[0]}. Rows go by position, from 0 to {n_rows - 1}, whatever the index."
+        )
+    return numbers.astype(np.intp)
+
+
+def paired_answers(rows: Any, labels: Any, n_rows: int, task: TaskKind) -> dict[int, Any]:
+    """Each row with its label."""
+    numbers, values = row_numbers(rows, n_rows).tolist(), plain_labels(labels, task)
+    if len(numbers) != len(values):
+        raise MetaalError(f"There are {len(numbers)} rows but {len(values)} labels. Give one label per row.")
+    answers: dict[int, Any] = {}
+    for row, label in zip(numbers, values, strict=True):
+        if answers.setdefault(row, label) != label:
+            raise MetaalError(f"Row {row} is labeled both {answers[row]!r} and {label!r}. Give it one label.")
+    return answers

@@ -1,0 +1,169 @@
+"""`Loop`, which keeps the answers and refits the learner when it is needed."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+
+from metaal.arrays import Array, Rows, TaskKind
+from metaal.data import Data
+from metaal.errors import MetaalError
+from metaal.learners import Model, make_learner
+from metaal.learners.classes import class_array, class_numbers, plain_labels, sorted_classes
+from metaal.learners.fitting import fit_model, fitting_labels
+from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_seed
+from metaal.policies import StrategyLike, make_strategy
+from metaal.pool import Pool
+
+Aside = Literal["pending", "skipped", "rejected"]
+
+
+class Loop:
+    """An active learning loop: `ask` for rows, `tell` their labels, `predict` at any time.
+
+    Rows go by position in X, whatever its index. A call that raises leaves the loop as it was.
+
+    Args:
+        X: The rows to choose from: an array, a sparse matrix, a DataFrame or a list of texts.
+        learner: A name, or any scikit-learn-style estimator. A Pipeline gets the rows as they came;
+            any other estimator gets them as numbers.
+        strategy: A name, the path of a policy file, or a callable. The default is "learned".
+        seed: With the same seed and answers, the same rows.
+        classes: Classes known in advance. Others may still appear at any time.
+        task: "classification" or "regression".
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        learner: Any = "auto",
+        strategy: StrategyLike = None,
+        seed: int | None = 0,
+        *,
+        classes: Iterable[Any] = (),
+        task: TaskKind = "classification",
+    ) -> None:
+        self.task, self.seed = task, settled_seed(seed)
+        self.strategy = make_strategy(strategy, task)
+        self.learner = make_learner(learner, task, self.seed)
+        self.data = X if isinstance(X, Data) else Data(X).check()
+        self._declared = plain_labels(classes, task)
+        self._answers: dict[int, Any] = {}
+        self._aside: dict[int, Aside] = {}
+        self._fitted: tuple[dict[int, Any], Model | None] = ({}, None)
+
+    def ask(self, n: int = 10) -> Rows:
+        """The next `n` rows to label, or all that are left. They are pending until answered or forgotten."""
+        rows = next_batch(self.strategy, self.pool(), n, self.seed)
+        self.hold(rows)
+        return rows
+
+    def tell(self, rows: Any, answers: Any) -> None:
+        """Record labels for any rows, asked for or not. A new answer replaces an old one."""
+        told = paired_answers(rows, answers, len(self.data), self.task)
+        self.forget(list(told))
+        self._answers.update(told)
+
+    def skip(self, rows: Any) -> None:
+        """Put rows off: they are not asked for again until forgotten."""
+        self._set_aside(rows, "skipped")
+
+    def reject(self, rows: Any) -> None:
+        """Say that rows don't belong in the data. The learned policy avoids their like."""
+        self._set_aside(rows, "rejected")
+
+    def hold(self, rows: Any) -> None:
+        """Mark rows as pending, as `ask` does: they are out for labeling."""
+        self._set_aside(rows, "pending")
+
+    def forget(self, rows: Any) -> None:
+        """Return rows to the pool, whether they were labeled, pending, skipped or rejected."""
+        for row in row_numbers(rows, len(self.data)).tolist():
+            self._answers.pop(row, None)
+            self._aside.pop(row, None)
+
+    def predict(self, X: Any = None) -> Array:
+        """A label for each row of X, which defaults to the loop's own rows."""
+        data, model = self._ready_for(X)
+        if model is None or not len(data):
+            return np.full(len(data), next(iter(self._answers.values())))
+        predicted = model.predict(data, np.arange(len(data)))
+        if self.task == "regression":
+            return predicted
+        classes = self.classes
+        return classes[np.searchsorted(fitting_labels(classes.tolist()), predicted)]
+
+    def predict_proba(self, X: Any = None) -> Array:
+        """Probabilities for each row of X, with one column for each of `classes`."""
+        if self.task == "regression":
+            raise MetaalError("Regression has no class probabilities. Use `predict`.")
+        data, model = self._ready_for(X)
+        if model is None:
+            only = next(iter(self._answers.values()))
+            return np.tile([float(label == only) for label in self.classes.tolist()], (len(data), 1))
+        return model.proba(data, np.arange(len(data)))
+
+    @property
+    def classes(self) -> Array:
+        """The classes declared or seen, sorted."""
+        return class_array(self._classes() or [])
+
+    @property
+    def answers(self) -> dict[int, Any]:
+        """Each labeled row with its label, in row order."""
+        return dict(sorted(self._answers.items()))
+
+    @property
+    def labeled(self) -> Rows:
+        return np.sort(np.fromiter(self._answers, np.intp))
+
+    @property
+    def pending(self) -> Rows:
+        return self._rows("pending")
+
+    @property
+    def skipped(self) -> Rows:
+        return self._rows("skipped")
+
+    @property
+    def rejected(self) -> Rows:
+        return self._rows("rejected")
+
+    @property
+    def model(self) -> Any:
+        """The learner, fitted to the answers; None until two different answers are known."""
+        model = self.pool().model
+        return model and model.estimator
+
+    def pool(self) -> Pool:
+        """The present state, as a strategy sees it."""
+        answers, labeled, classes = dict(self._answers), self.labeled, self._classes()
+        labels = [answers[row] for row in labeled.tolist()]
+        y = np.array(labels, float) if classes is None else class_numbers(labels, classes)
+
+        def get_model() -> Model | None:
+            if self._fitted[0] != answers:
+                self._fitted = answers, fit_model(self.learner, self.data, labeled, y, classes)
+            return self._fitted[1]
+
+        aside = self.rejected, self.pending, self.skipped
+        return Pool(self.data, labeled, y, len(classes or ()), get_model, *aside, task=self.task)
+
+    def _classes(self) -> list[Any] | None:
+        return (
+            None if self.task == "regression" else sorted_classes([*self._declared, *self._answers.values()])
+        )
+
+    def _rows(self, state: Aside) -> Rows:
+        return np.array(sorted(row for row, its in self._aside.items() if its == state), np.intp)
+
+    def _set_aside(self, rows: Any, state: Aside) -> None:
+        numbers = row_numbers(rows, len(self.data)).tolist()
+        if labeled := [row for row in numbers if row in self._answers]:
+            raise MetaalError(f"Row {labeled[0]} has a label. To drop it, call forget({labeled[0]}) first.")
+        self._aside.update(dict.fromkeys(numbers, state))
+
+    def _ready_for(self, X: Any) -> tuple[Data, Model | None]:
+        if not self._answers:
+            raise MetaalError("There is nothing to predict from yet. Call `ask`, then `tell` some labels.")
+        return self.data if X is None else Data(X, like=self.data), self.pool().model

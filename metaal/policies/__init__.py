@@ -1,0 +1,6 @@
+"""Strategies: the hand-written rules and the learned policies."""
+
+from metaal.policies.files import load_policy
+from metaal.policies.named import StrategyLike, default_strategy, make_strategy, strategy_names
+
+__all__ = ["StrategyLike", "default_strategy", "load_policy", "make_strategy", "strategy_names"]

@@ -1,0 +1,47 @@
+"""Strategies by name or by file."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from metaal.arrays import TaskKind
+from metaal.errors import MetaalError, unknown
+from metaal.policies.files import SHIPPED, load_policy
+from metaal.policies.rules import REGRESSION_DEFAULT, RULES
+from metaal.pool import Strategy
+
+StrategyLike: TypeAlias = str | PathLike[str] | Strategy | None
+
+
+def strategy_names(task: TaskKind = "classification") -> list[str]:
+    return [*(SHIPPED if task == "classification" else ()), *RULES[task]]
+
+
+def default_strategy(task: TaskKind) -> str:
+    return "learned" if task == "classification" else REGRESSION_DEFAULT
+
+
+def make_strategy(strategy: StrategyLike, task: TaskKind = "classification") -> Strategy:
+    """A strategy from its name, the path of a policy file, or the user's own callable."""
+    if task not in RULES:
+        raise unknown("task", task, RULES)
+    if strategy is None:
+        strategy = default_strategy(task)
+    if callable(strategy):
+        return strategy
+    if not isinstance(strategy, str | PathLike):
+        raise MetaalError(
+            f"The strategy is a {type(strategy).__name__}. Give a name, the path of a policy file, "
+            "or a callable that takes (pool, n, rng) and returns rows."
+        )
+    name = str(strategy)
+    if name in RULES[task]:
+        return RULES[task][name]
+    if name in strategy_names(task) or Path(name).suffix or Path(name).is_file():
+        return load_policy(strategy)
+    other: TaskKind = "regression" if task == "classification" else "classification"
+    if name in strategy_names(other):
+        raise MetaalError(
+            f"{name!r} is a {other} strategy. For {task}, choose from: {', '.join(strategy_names(task))}."
+        )
+    raise unknown("strategy", name, strategy_names(task))

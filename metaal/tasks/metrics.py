@@ -1,0 +1,38 @@
+"""How good predictions are. Written in numpy, because a simulation calls them after every round."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from metaal.arrays import Array
+
+
+def accuracy(truth: Array, predicted: Array) -> float:
+    return float(np.mean(truth == predicted))
+
+
+def balanced_accuracy(truth: Array, predicted: Array) -> float:
+    hits, actual, _ = _class_counts(truth, predicted)
+    return float(np.mean(hits[actual > 0] / actual[actual > 0]))
+
+
+def macro_f1(truth: Array, predicted: Array) -> float:
+    hits, actual, claimed = _class_counts(truth, predicted)
+    present = actual + claimed > 0
+    return float(np.mean(2 * hits[present] / (actual + claimed)[present]))
+
+
+def rmse(truth: Array, predicted: Array) -> float:
+    return float(np.sqrt(np.mean((truth - predicted) ** 2)))
+
+
+def _class_counts(truth: Array, predicted: Array) -> list[Array]:
+    size = max(truth.max(), predicted.max()) + 1
+    return [np.bincount(labels, minlength=size) for labels in (truth[truth == predicted], truth, predicted)]
+
+
+CLASSIFICATION_METRICS: dict[str, Callable[[Array, Array], float]] = {
+    "accuracy": accuracy,
+    "balanced_accuracy": balanced_accuracy,
+    "macro_f1": macro_f1,
+}
