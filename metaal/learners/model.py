@@ -32,12 +32,16 @@ class Model:
         if not len(rows):
             return np.empty((0, self.n_classes))
         own = np.concatenate([self._own_proba(self.inputs(data, chunk)) for chunk in data.chunks(rows)])
-        if not np.isfinite(own).all():
-            raise MetaalError(
-                f"{type(self.estimator).__name__} gave probabilities that are not finite. "
-                "Check its settings and the scale of X."
-            )
-        return own if self._is_aligned else self.align(own)
+        return self._finite(own) if self._is_aligned else self.align(self._finite(own))
+
+    def margins(self, data: Data, rows: Rows) -> Array:
+        """The lead of each row's best class over its second, in probability or else in decision score."""
+        if self._has_proba:
+            first, second = top_two(self.proba(data, rows))
+        else:
+            # A softmax would round all large scores to the same probability.
+            first, second = top_two(self._finite(self._scores(self.inputs(data, rows))))
+        return first - second
 
     def predict(self, data: Data, rows: Rows) -> Array:
         """The estimator's own predictions."""
@@ -53,11 +57,26 @@ class Model:
     def _is_aligned(self) -> bool:
         return np.array_equal(self.columns, np.arange(self.n_classes))
 
+    @cached_property
+    def _has_proba(self) -> bool:
+        return hasattr(self.estimator, "predict_proba") or not hasattr(self.estimator, "decision_function")
+
     def _own_proba(self, inputs: Any) -> Array:
-        if hasattr(self.estimator, "predict_proba"):
+        if self._has_proba:
             return np.asarray(self.estimator.predict_proba(inputs))
-        scores = self.estimator.decision_function(inputs)
-        return softmax(scores if scores.ndim == 2 else np.c_[-scores, scores], axis=1)
+        return softmax(self._scores(inputs), axis=1)
+
+    def _scores(self, inputs: Any) -> Array:
+        scores = np.asarray(self.estimator.decision_function(inputs))
+        return scores if scores.ndim == 2 else np.c_[-scores, scores]
+
+    def _finite(self, outputs: Array) -> Array:
+        if not np.isfinite(outputs).all():
+            raise MetaalError(
+                f"{type(self.estimator).__name__} gave predictions that are not finite. "
+                "Check its settings and the scale of X."
+            )
+        return outputs
 
 
 class GivenProba(Model):
@@ -68,3 +87,15 @@ class GivenProba(Model):
 
     def _own_proba(self, inputs: Array) -> Array:
         return inputs
+
+
+def top_two(values: Array) -> tuple[Array, Array]:
+    """The largest and the second largest value of each row."""
+    if values.shape[1] > 16:
+        ordered = np.partition(values, -2, axis=1)
+        return ordered[:, -1], ordered[:, -2]
+    # numpy is slow along a short axis, so go through few classes one by one.
+    first = second = np.full(len(values), -np.inf, np.result_type(values, np.float32))
+    for column in np.ascontiguousarray(values.T):
+        first, second = np.maximum(first, column), np.maximum(second, np.minimum(first, column))
+    return first, second

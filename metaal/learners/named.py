@@ -7,6 +7,16 @@ from metaal.arrays import TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.learners.fitting import require_scores
 
+# With LightGBM's own defaults, a few dozen labels give no split at all.
+SMALL_BOOSTING: dict[str, Any] = {
+    "n_estimators": 40,
+    "num_leaves": 8,
+    "min_child_samples": 3,
+    "min_data_in_bin": 1,
+    "n_jobs": 1,
+    "verbose": -1,
+}
+
 
 def _logistic(seed: int) -> Any:
     from sklearn.linear_model import LogisticRegression
@@ -20,9 +30,38 @@ def _forest(seed: int) -> Any:
     return RandomForestClassifier(40, random_state=seed)
 
 
+def _boosting(seed: int) -> Any:
+    from lightgbm import LGBMClassifier
+
+    return LGBMClassifier(**SMALL_BOOSTING)
+
+
+def _linear(seed: int) -> Any:
+    from sklearn.linear_model import Ridge
+
+    return Ridge()
+
+
+def _regression_forest(seed: int) -> Any:
+    from sklearn.ensemble import RandomForestRegressor
+
+    return RandomForestRegressor(40, random_state=seed)
+
+
+def _regression_boosting(seed: int) -> Any:
+    from lightgbm import LGBMRegressor
+
+    return LGBMRegressor(**SMALL_BOOSTING)
+
+
 LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
-    "classification": {"auto": _logistic, "logistic": _logistic, "forest": _forest},
-    "regression": {},
+    "classification": {"auto": _logistic, "logistic": _logistic, "forest": _forest, "boosting": _boosting},
+    "regression": {
+        "auto": _regression_forest,
+        "linear": _linear,
+        "forest": _regression_forest,
+        "boosting": _regression_boosting,
+    },
 }
 
 
