@@ -26,3 +26,13 @@ def column_scales(X: Array) -> Array:
     if not measured.any() or spread.max() < 10 * np.sort(spread[measured])[(measured.sum() - 1) // 2]:
         return np.ones_like(spread)
     return np.where(measured, spread, np.where(high > low, high - low, 1))
+
+
+def top_two(proba: Array) -> tuple[Array, Array]:
+    """The largest and the second largest value of each row."""
+    first, second = proba[:, 0].copy(), np.full(len(proba), -np.inf, proba.dtype)
+    # Column by column, since numpy reduces over a short last axis slowly.
+    for column in proba.T[1:]:
+        np.maximum(second, np.minimum(first, column), out=second)
+        np.maximum(first, column, out=first)
+    return first, second

@@ -1,0 +1,90 @@
+"""Made-up classification tasks, varied enough that a policy can't learn them by heart."""
+
+import numpy as np
+
+from metaal.arrays import Array
+from metaal.tasks.task import Task
+
+
+def synthetic_task(rng: np.random.Generator, n_rows: int = 1800) -> Task:
+    """A table of mixed columns or, one time in four, something like a sentence embedding."""
+    X, y = _embedding(rng, n_rows) if rng.random() < 0.25 else _table(rng, n_rows)
+    if rng.random() < 0.4:
+        y = np.where(rng.random(n_rows) < rng.uniform(0, 0.15), rng.permutation(y), y)
+    classes, y = np.unique(y, return_inverse=True)
+    if len(classes) < 2 or np.bincount(y).max() > 0.97 * n_rows:
+        return synthetic_task(rng, n_rows)
+    return Task("synthetic", X.astype(np.float32), y)
+
+
+def _table(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:
+    depth = _log_uniform(rng, 2, 20)
+    n_classes = 2 if rng.random() < 0.4 else _log_uniform(rng, 3, 20)
+    by_cluster = rng.random() < 0.5
+    n_clusters = n_classes * rng.integers(1, 4) if by_cluster else rng.integers(1, 8)
+    latent, clusters = _mixture(rng, n_rows, depth, n_clusters, rng.uniform(1.5, 5) / np.sqrt(depth))
+    X = _columns(rng, latent)
+    if by_cluster:
+        return X, clusters % n_classes
+    # A label that follows from a few of the columns themselves is the kind that trees like.
+    causes = latent if rng.random() < 0.5 else X[:, rng.permutation(X.shape[1])[: depth + 2]]
+    return X, _network_labels(rng, causes, min(n_classes, 10))
+
+
+def _embedding(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:
+    """Many small topics in a wide space, on a sphere; a class is a family of topics."""
+    width, n_classes = rng.integers(48, 129), _log_uniform(rng, 2, 64)
+    n_topics = max(n_classes, _log_uniform(rng, 10, 120))
+    decay = np.arange(1, width + 1) ** -rng.uniform(0.2, 0.5)
+    topics = rng.choice(n_topics, n_rows, p=rng.dirichlet(np.full(n_topics, rng.uniform(1.5, 8))))
+    centers = rng.uniform(0.3, 1) * rng.normal(size=(n_classes, width))[np.arange(n_topics) % n_classes]
+    centers += rng.uniform(0.3, 0.8) * rng.normal(size=centers.shape)
+    noise = rng.normal(size=(n_rows, width)) * rng.uniform(0.7, 1.5) * rng.lognormal(0, 0.25, (n_rows, 1))
+    X = ((centers[topics] + noise) * decay) @ rng.normal(size=(width, width))
+    return X * rng.uniform(4, 12) / np.linalg.norm(X, axis=1, keepdims=True), topics % n_classes
+
+
+def _mixture(
+    rng: np.random.Generator, n_rows: int, depth: int, n_clusters: int, separation: float
+) -> tuple[Array, Array]:
+    clusters = rng.choice(n_clusters, n_rows, p=rng.dirichlet(np.full(n_clusters, rng.uniform(0.7, 6))))
+    centers = separation * rng.normal(size=(n_clusters, depth))
+    spreads = rng.lognormal(0, 0.3, (n_clusters, depth)) * rng.lognormal(0, 0.25, (n_clusters, 1))
+    return centers[clusters] + spreads[clusters] * rng.normal(size=(n_rows, depth)), clusters
+
+
+def _network_labels(rng: np.random.Generator, causes: Array, n_classes: int) -> Array:
+    causes, width = _standardized(causes), _log_uniform(rng, 2, 16)
+    weights = rng.normal(size=(causes.shape[1], width)) * rng.exponential(size=(causes.shape[1], 1))
+    hidden = np.tanh(rng.uniform(0.3, 2) * _standardized(causes @ weights) + rng.normal(size=width))
+    logits = _standardized(hidden @ rng.normal(size=(width, n_classes))) + 0.5 * rng.normal(size=n_classes)
+    return (logits + rng.uniform(0, 0.8) ** 2 * rng.gumbel(size=logits.shape)).argmax(1)
+
+
+def _columns(rng: np.random.Generator, latent: Array) -> Array:
+    """What a table shows of the latent points: mixed, some columns irrelevant, skewed or categorical."""
+    n_rows, depth = latent.shape
+    X = latent
+    if rng.random() < 0.5:
+        X = _standardized(latent @ rng.normal(size=(depth, rng.integers(depth, 41))))
+        X += rng.uniform(0, 0.6) * rng.normal(size=X.shape)
+    if rng.random() < 0.4:
+        X = np.c_[X, rng.normal(size=(n_rows, _log_uniform(rng, 1, 24)))]
+    categorical, skewed = rng.choice([0, 0, 0.4, 1]), rng.choice([0, 0.3, 0.8])
+    columns = []
+    for column in _standardized(X).T:
+        if rng.random() < categorical:
+            cuts = np.sort(rng.normal(0, 0.8, rng.integers(1, 4)))
+            columns.append(np.eye(len(cuts) + 1)[np.digitize(column, cuts)])
+        else:
+            shaped = np.exp(rng.uniform(0.3, 1.2) * column) if rng.random() < skewed else column
+            columns.append(_standardized(shaped[:, None]).clip(-10, 10))
+    return np.hstack(columns)
+
+
+def _standardized(X: Array) -> Array:
+    return (X - X.mean(0)) / (X.std(0) + 1e-9)
+
+
+def _log_uniform(rng: np.random.Generator, low: int, high: int) -> int:
+    return int(np.exp(rng.uniform(np.log(low), np.log(high + 1))))
