@@ -1,6 +1,7 @@
 """Making a `Model`: by fitting a learner, or from what the user has already fitted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,21 @@ def fit_model(learner: Any, data: Data, rows: Rows, y: Array, classes: Sequence[
 
     There is no model until two different answers are known.
     """
-    from sklearn.base import clone
-
     seen = np.unique(y)
     if len(seen) < 2:
         return None
     n_classes, columns = (0, np.empty(0, np.intp)) if classes is None else (len(classes), seen)
-    model = Model(clone(learner, safe=False), n_classes, columns, _encodes_for_itself(learner))
-    model.estimator.fit(model.inputs(data, rows), y if classes is None else fitting_labels(classes)[y])
-    return model
+    unfitted = Model(learner, n_classes, columns, _encodes_for_itself(learner))
+    return fitted_copy(unfitted, data, rows, y if classes is None else fitting_labels(classes)[y])
+
+
+def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array) -> Model:
+    """`model` with a fresh copy of its estimator, fitted to these rows."""
+    from sklearn.base import clone
+
+    estimator = clone(model.estimator, safe=False)
+    estimator.fit(model.inputs(data, rows), targets)
+    return replace(model, estimator=estimator)
 
 
 def fitting_labels(classes: Sequence[Any]) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from metaal.arrays import Array, Rows
+from metaal.arrays import Array, Rows, top_two
 from metaal.data import Data
 from metaal.errors import MetaalError
 
@@ -87,15 +87,3 @@ class GivenProba(Model):
 
     def _own_proba(self, inputs: Array) -> Array:
         return inputs
-
-
-def top_two(values: Array) -> tuple[Array, Array]:
-    """The largest and the second largest value of each row."""
-    if values.shape[1] > 16:
-        ordered = np.partition(values, -2, axis=1)
-        return ordered[:, -1], ordered[:, -2]
-    # numpy is slow along a short axis, so go through few classes one by one.
-    first = second = np.full(len(values), -np.inf, np.result_type(values, np.float32))
-    for column in np.ascontiguousarray(values.T):
-        first, second = np.maximum(first, column), np.maximum(second, np.minimum(first, column))
-    return first, second

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from metaal.arrays import TaskKind
-from metaal.errors import MetaalError, unknown
+from metaal.errors import MetaalError, require, unknown
 from metaal.learners.fitting import require_scores
 
 # With LightGBM's own defaults, a few dozen labels give no split at all.
@@ -36,6 +36,13 @@ def _boosting(seed: int) -> Any:
     return LGBMClassifier(**SMALL_BOOSTING)
 
 
+def torch_classifier() -> type:
+    require("torch", extra="torch", purpose="A network as the learner")
+    from metaal.learners.networks import TorchClassifier
+
+    return TorchClassifier
+
+
 def _linear(seed: int) -> Any:
     from sklearn.linear_model import Ridge
 
@@ -55,7 +62,13 @@ def _regression_boosting(seed: int) -> Any:
 
 
 LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
-    "classification": {"auto": _logistic, "logistic": _logistic, "forest": _forest, "boosting": _boosting},
+    "classification": {
+        "auto": _logistic,
+        "logistic": _logistic,
+        "forest": _forest,
+        "boosting": _boosting,
+        "mlp": lambda seed: torch_classifier()(random_state=seed),
+    },
     "regression": {
         "auto": _regression_forest,
         "linear": _linear,

@@ -2,7 +2,12 @@
 
 from metaal.arrays import TaskKind
 from metaal.policies.rules.choosing import random
-from metaal.policies.rules.uncertainty import entropy, least_confidence, margin
+from metaal.policies.rules.clusters import kmeans, tcm, typiclust
+from metaal.policies.rules.disagreement import bald, committee, mc_entropy
+from metaal.policies.rules.distances import coreset, greedy, lcmd
+from metaal.policies.rules.gradients import badge, bait
+from metaal.policies.rules.hybrids import falcun, uherding
+from metaal.policies.rules.uncertainty import density_margin, entropy, least_confidence, margin, power_margin
 from metaal.pool import Strategy
 
 RULES: dict[TaskKind, dict[str, Strategy]] = {
@@ -11,7 +16,20 @@ RULES: dict[TaskKind, dict[str, Strategy]] = {
         "least_confidence": least_confidence,
         "margin": margin,
         "entropy": entropy,
+        "power_margin": power_margin,
+        "density_margin": density_margin,
+        "committee": committee,
+        "mc_entropy": mc_entropy,
+        "bald": bald,
+        "kmeans": kmeans,
+        "coreset": coreset,
+        "typiclust": typiclust,
+        "tcm": tcm,
+        "badge": badge,
+        "bait": bait,
+        "falcun": falcun,
+        "uherding": uherding,
     },
-    "regression": {"random": random},
+    "regression": {"random": random, "greedy": greedy, "committee": committee, "lcmd": lcmd},
 }
-REGRESSION_DEFAULT = "random"
+REGRESSION_DEFAULT = "lcmd"

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import Array, Rows
+from metaal.learners import Model
 from metaal.pool import Pool, Strategy
 
 
@@ -24,6 +25,31 @@ def highest(scores: Array, n: int, rng: np.random.Generator) -> Rows:
     return np.concatenate([above, rng.choice(tied, n - len(above), replace=False)])
 
 
+def best(scores: Array, picked: list[int], rng: np.random.Generator) -> int:
+    """The position of the highest score that is not yet picked. Overwrites the scores of those that are."""
+    scores[picked] = -np.inf
+    tied = np.flatnonzero(scores == scores.max())
+    return int(tied[rng.integers(len(tied))])
+
+
+def draw(weights: Array, picked: list[int], rng: np.random.Generator) -> int:
+    """A position not yet picked, with a chance in proportion to its weight. Overwrites as `best` does."""
+    weights[picked] = 0
+    # A running sum is slow, so find the block first and then the place in it.
+    size = int(np.sqrt(len(weights)))
+    totals = np.add.reduceat(weights, np.arange(0, len(weights), size))
+    if not totals.any():
+        return best(np.zeros(len(weights)), picked, rng)
+    start = size * int(roulette(totals, rng.random()))
+    return start + int(roulette(weights[start : start + size], rng.random()))
+
+
+def roulette(weights: Array, spins: Array | float) -> Array:
+    """The positions at which uniform numbers land, when each is as wide as its weight."""
+    edges = np.cumsum(weights, dtype=float)
+    return np.asarray(edges[:-1].searchsorted(spins * edges[-1], side="right"))
+
+
 def needs_model(rule: Strategy) -> Strategy:
     """Until there is a model, the rule has nothing to go on, and picks distinct rows at random."""
 
@@ -34,14 +60,24 @@ def needs_model(rule: Strategy) -> Strategy:
     return guarded
 
 
+def model_of(pool: Pool) -> Model:
+    """For rules that are behind `needs_model`."""
+    assert pool.model is not None
+    return pool.model
+
+
+def taken_rows(pool: Pool) -> Rows:
+    """The rows that have a label or soon will, from which a varied batch keeps its distance."""
+    return np.concatenate([pool.labeled, pool.pending])
+
+
 def scores_of_open(pool: Pool, score: Callable[[Rows], Array]) -> Array:
     """`score` for every open row, computed in pieces so that nothing wider outlives its piece."""
     return np.concatenate([score(rows) for rows in pool.data.chunks(pool.open)])
 
 
 def _random_without_copies(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
-    drawn = pool.sample(4 * n + 50, rng)
-    taken = np.concatenate([pool.labeled, pool.pending])
+    drawn, taken = pool.sample(4 * n + 50, rng), taken_rows(pool)
     numbers = pool.numbers(np.concatenate([taken, drawn]))
     # Only copies share a random projection. The sparse product rounds alike for every row; BLAS doesn't.
     projection = sparse.csr_array(numbers) @ rng.normal(size=numbers.shape[1])

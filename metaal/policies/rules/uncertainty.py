@@ -1,12 +1,14 @@
 """Rules that ask for the rows about which the model is least sure."""
 
 import numpy as np
-from scipy.special import entr
 
-from metaal.arrays import Array, Rows
-from metaal.learners.model import top_two
-from metaal.policies.rules.choosing import highest, needs_model, scores_of_open
+from metaal.arrays import Array, Rows, top_two
+from metaal.policies.rules.choosing import highest, model_of, needs_model, scores_of_open
+from metaal.policies.rules.points import input_points
 from metaal.pool import Pool
+
+DENSITY_SAMPLE = 2000
+TINY = 1e-30
 
 
 @needs_model
@@ -19,7 +21,8 @@ def least_confidence(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
 @needs_model
 def margin(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
     """The smallest lead of the best class over the second."""
-    return pool.open[highest(-open_margins(pool), n, rng)]
+    margins = scores_of_open(pool, lambda rows: model_of(pool).margins(pool.data, rows))
+    return pool.open[highest(-margins, n, rng)]
 
 
 @needs_model
@@ -28,12 +31,27 @@ def entropy(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
     return pool.open[highest(scores_of_open(pool, lambda rows: entropies(pool.proba(rows))), n, rng)]
 
 
-def open_margins(pool: Pool) -> Array:
-    model = pool.model
-    assert model is not None
-    return scores_of_open(pool, lambda rows: model.margins(pool.data, rows))
+@needs_model
+def power_margin(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
+    """A sample without replacement, with chances in proportion to one minus the margin."""
+    doubt = scores_of_open(pool, lambda rows: doubts(pool.proba(rows)))
+    return pool.open[highest(np.log(doubt + TINY) + rng.gumbel(size=len(doubt)), n, rng)]
+
+
+@needs_model
+def density_margin(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
+    """One minus the margin, times the row's mean similarity to the open rows."""
+    points, sample = input_points(pool, pool.open, pool.sample(DENSITY_SAMPLE, rng))
+    radius = 2 * sample.variance()
+    density = points.map_blocks(len(sample), lambda block: sample.similarities(block, radius).mean(1))
+    return pool.open[highest(density * scores_of_open(pool, lambda rows: doubts(pool.proba(rows))), n, rng)]
+
+
+def doubts(proba: Array) -> Array:
+    """One minus the margin: 0 for a sure prediction and 1 for a tie."""
+    first, second = top_two(proba)
+    return np.maximum(1 - first + second, 0)
 
 
 def entropies(proba: Array) -> Array:
-    """Over the last axis."""
-    return entr(proba).sum(-1)
+    return -np.einsum("ij,ij->i", proba, np.log(proba + np.float32(TINY)))
