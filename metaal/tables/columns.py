@@ -1,0 +1,191 @@
+"""Understanding what each column of a table holds."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from metaal.arrays import Array
+from metaal.errors import MetaalError
+from metaal.tables import parsing
+from metaal.tables.images import is_image
+from metaal.tables.parsing import Texts, as_texts, matches
+
+Kind: TypeAlias = Literal[
+    "number", "category", "date", "text", "image", "vector", "id", "constant", "empty", "ignored"
+]
+
+MAX_CATEGORIES = 100
+FEW_VALUES = 20
+MOST = 0.9
+ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|idx|row|rowid|#|unnamed: 0)|.*[a-z](Id|ID)", re.DOTALL
+)
+CODE_SHAPES = (
+    r"(?i)^([a-z]{1,12}[-_/#]?\d[\d_/-]*|\d+-[a-z\d-]+|[\da-f-]{16,}|[^\s@]+@[^\s@]+"
+    r"|.*\.(png|jpe?g|gif|bmp|tiff?|webp))$"
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    """How a column was understood."""
+
+    name: str
+    kind: Kind
+    note: str = ""
+
+    @property
+    def used(self) -> bool:
+        """Whether it is among the features."""
+        return self.kind not in ("id", "constant", "empty", "ignored")
+
+
+def understand(frame: pd.DataFrame, ignore: Collection[str] = ()) -> list[Column]:
+    mark = parsing.decimal_mark(
+        cells for name, cells in frame.items() if name not in ignore and not _holds_images(cells)
+    )
+    alone = sum(name not in ignore for name in frame) == 1
+    return [
+        Column(name, "ignored") if name in ignore else Column(name, *_kind(cells, mark, alone))
+        for name, cells in frame.items()
+    ]
+
+
+def find_id(frame: pd.DataFrame) -> str | None:
+    """The column that names the rows: one that looks like an id, is filled, and has no value twice."""
+    ids = [column.name for column in understand(frame, [find_label(frame) or ""]) if column.kind == "id"]
+    for name in sorted(ids, key=lambda name: (name.lower() != "id", not ID_NAME.fullmatch(name))):
+        distinct = pc.unique(as_texts(frame[name])).to_pylist()
+        if len(distinct) == len(frame) and "" not in distinct:
+            return name
+    return None
+
+
+def find_label(frame: pd.DataFrame, name: str = "label") -> str | None:
+    """The column called `name`, in the same case or else in any."""
+    alike = [column for column in frame.columns if str(column).casefold() == name.casefold()]
+    return name if name in alike else next(iter(alike), None)
+
+
+def describe(columns: Sequence[Column]) -> str:
+    """A line for each column. Long runs of one kind, such as an embedding, share a line."""
+    lines = []
+    for kind, group in groupby(columns, lambda column: column.kind):
+        run = list(group)
+        if len(run) > 2 * FEW_VALUES:
+            run = [Column(f"{run[0].name} ... {run[-1].name}", kind, f"{len(run):,} columns")]
+        for column in run:
+            name = column.name if column.name.isprintable() else repr(column.name)
+            lines.append(
+                (name, kind, ", ".join(filter(None, ["" if column.used else "not used", column.note])))
+            )
+    width = min(max((len(name) for name, _, _ in lines), default=0), 40)
+    return "\n".join(f"{name:<{width}}  {kind:<8}  {note}".rstrip() for name, kind, note in lines)
+
+
+def _kind(cells: pd.Series, mark: str, alone: bool) -> tuple[Kind, str]:
+    if _holds_images(cells):
+        return "image", _gaps(cells.map(is_image).to_numpy(bool))
+    if parsing.is_numeric(cells) and cells.notna().any():
+        return _number_kind(cells, parsing.as_numbers(cells, mark), alone)
+    if _holds_vectors(cells):
+        return "vector", ""
+    texts = as_texts(cells)
+    filled = ~matches(texts, parsing.GAP_WORDS)
+    n_values = len(pc.unique(texts))
+    if n_values <= 1 and not filled.any():
+        return "empty", ""
+    if filled.any() and not isinstance(cells.dtype, pd.CategoricalDtype):
+        numbers = parsing.as_numbers(cells, mark)
+        strays = filled & np.isnan(numbers)
+        # Among a few values, one like "5+" is a category of its own rather than a slip.
+        if strays.sum() <= (1 - MOST) * filled.sum() * (n_values > FEW_VALUES):
+            kind, note = _number_kind(cells, numbers, alone)
+            return kind, ", ".join(filter(None, [note, _spelling(cells, texts, numbers, strays)]))
+    if n_values > 1 and filled.any() and matches(texts, parsing.DATE_SHAPES)[filled].mean() >= MOST:
+        return _date_kind(cells, texts)
+    return _word_kind(cells, texts.filter(filled), n_values, alone)
+
+
+def _number_kind(cells: pd.Series, numbers: Array, alone: bool) -> tuple[Kind, str]:
+    known = ~np.isnan(numbers)
+    values = np.unique(numbers[known])
+    if len(values) == 1 and np.isfinite(values[0]):
+        return ("constant", "") if known.all() else ("category", "2 values")
+    if not alone and np.isfinite(values).all() and (values % 1 == 0).all():
+        if ID_NAME.fullmatch(str(cells.name)):
+            return _id_kind(len(values), int(known.sum()))
+        if len(values) == len(cells) >= FEW_VALUES and np.ptp(values) <= 1.05 * _rows_spanned(cells):
+            return "id", "counts the rows"
+    return "number", _gaps(known)
+
+
+def _date_kind(cells: pd.Series, texts: Texts) -> tuple[Kind, str]:
+    day_first = parsing.day_comes_first(texts)
+    days = parsing.as_days(texts, bool(day_first))
+    if np.isnan(days).all():
+        return _word_kind(cells, texts, len(pc.unique(texts)), alone=False)
+    if day_first is None:
+        position = int(np.nanargmax(abs(days - parsing.as_days(texts, True))))
+        raise MetaalError(
+            f"The date {texts[position].as_py()!r} in {parsing.place(cells, position)} may have the day or "
+            "the month first, and no other row settles it. Write dates as 2024-12-31, or ignore the column."
+        )
+    return "date", ", ".join(filter(None, ["day first" * day_first, _gaps(~np.isnan(days))]))
+
+
+def _word_kind(cells: pd.Series, words: Texts, n_values: int, alone: bool) -> tuple[Kind, str]:
+    if n_values == 1:
+        return "constant", ""
+    if not alone and ID_NAME.fullmatch(str(cells.name)):
+        return _id_kind(n_values, len(words))
+    if not alone and n_values > MOST * len(words) > 5 and matches(words, CODE_SHAPES).mean() >= MOST:
+        return "id", "a different code in each row"
+    length = pc.mean(pc.count_substring(words, " ")).as_py() or 0
+    few = n_values <= FEW_VALUES and length < 1
+    if few or (n_values <= min(MAX_CATEGORIES, len(cells) / 2) and length < 4):
+        return "category", f"{n_values} values"
+    return "text", f"about {length + 1:.0f} word{'s' * (length >= 0.5)}"
+
+
+def _id_kind(n_values: int, n_filled: int) -> tuple[Kind, str]:
+    """An id that many rows share, such as a store's, is a category."""
+    return ("category", f"{n_values} values") if n_values <= min(MAX_CATEGORIES, n_filled / 2) else ("id", "")
+
+
+def _rows_spanned(cells: pd.Series) -> int:
+    """A sample of a file spans more rows than it has."""
+    return int(np.ptp(cells.index)) if cells.index.name in ("line", "row") else len(cells)
+
+
+def _holds_images(cells: pd.Series) -> bool:
+    return cells.dtype == object and any(map(is_image, cells.array))
+
+
+def _holds_vectors(cells: pd.Series) -> bool:
+    first = as_texts(cells.dropna().iloc[:FEW_VALUES])
+    first = first.filter(pc.not_equal(first, ""))
+    if not len(first) or not matches(first, r"^\[\s*-?\d[-+\d.eE\s]*,[-+\d.eE,\s]*\]$").all():
+        return False
+    return len(pc.unique(pc.count_substring(first, ","))) == 1
+
+
+def _gaps(known: Array) -> str:
+    return "" if known.all() else f"{max(1 - known.mean(), 0.01):.0%} gaps"
+
+
+def _spelling(cells: pd.Series, texts: Texts, numbers: Array, strays: Array) -> str:
+    """Show how a doubtful cell was read."""
+    if strays.any():
+        first = int(strays.argmax())
+        return f"{texts[first].as_py()[:30]!r} in {parsing.place(cells, first).split(',')[0]} counts as a gap"
+    commas = matches(texts, ",")
+    return (
+        f"{texts[commas.argmax()].as_py()} is read as {numbers[commas.argmax()]:.10g}" if commas.any() else ""
+    )

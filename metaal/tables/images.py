@@ -1,0 +1,113 @@
+"""Finding and opening images. A cell is an image if it holds a `Path`, bytes or a PIL image."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from metaal.arrays import Array
+from metaal.errors import MetaalError
+
+IMAGE_SUFFIXES = [".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp"]
+FORMATS = ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]
+MAX_PIXELS = 120_000_000
+STORED_SIDE = 1024
+ORIENTATION_TAG = 0x0112
+
+
+def is_image(cell: Any) -> bool:
+    if isinstance(cell, Path):
+        return cell.suffix.lower() in IMAGE_SUFFIXES
+    return isinstance(cell, bytes | Image.Image)
+
+
+def list_images(root: Path) -> list[Path]:
+    """Relative paths in a fixed order, without hidden files or links that lead out of the folder."""
+    found = (path.relative_to(root) for path in root.rglob("*") if is_image(path) and path.is_file())
+    return sorted(
+        file
+        for file in found
+        if not any(part.startswith((".", "__MACOSX")) for part in file.parts)
+        and (root / file).resolve().is_relative_to(root)
+    )
+
+
+def open_image(cell: Any, side: int) -> Image.Image:
+    """Upright, in RGB or gray, on white where it was transparent, and at most `side` pixels a side."""
+    name = cell if isinstance(cell, Path) else "An image"
+    try:
+        with cell.copy() if isinstance(cell, Image.Image) else _open(cell) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            image.draft(None, (side, side))
+            upright = _opaque(ImageOps.exif_transpose(image))
+    except Image.DecompressionBombError as error:
+        raise MetaalError(f"{name} is over the limit of {MAX_PIXELS:,} pixels. Scale it down.") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise MetaalError(
+            f"{name} is damaged, or is not in one of the formats {', '.join(FORMATS)}. Replace or remove it."
+        ) from error
+    upright.thumbnail((side, side))
+    return upright
+
+
+def image_bytes(cell: Any) -> bytes:
+    """A PNG or JPEG that any browser shows. A small file in either format comes back byte for byte."""
+    image, as_photo = open_image(cell, STORED_SIDE), False
+    if not isinstance(cell, Image.Image):
+        with _open(cell) as original:
+            unchanged = original.size == image.size and original.getexif().get(ORIENTATION_TAG, 1) == 1
+            if unchanged and original.format in ("PNG", "JPEG") and original.mode in ("RGB", "L"):
+                return cell.read_bytes() if isinstance(cell, Path) else cell
+            as_photo = original.format in ("JPEG", "MPO")
+    return _saved(image, "JPEG" if as_photo else "PNG")
+
+
+def media_type(data: bytes) -> str:
+    """The media type of what `image_bytes` gave."""
+    return "image/png" if data.startswith(b"\x89PNG") else "image/jpeg"
+
+
+def pixels_as_png(images: Array, rows: slice) -> list[bytes]:
+    """Takes gray or color images, with channels first or last, and values in any range."""
+    block = images[rows]
+    if block.ndim == 4 and block.shape[3] not in (1, 3, 4):
+        block = np.moveaxis(block, 1, 3)
+    if (
+        block.shape[3:] not in ((), (1,), (3,), (4,))
+        or block.dtype.kind not in "biuf"
+        or 0 in block.shape[1:]
+    ):
+        raise MetaalError(
+            f"An array of shape {images.shape} is neither a table nor images. "
+            "Give (rows, columns), (images, height, width) or (images, height, width, 3)."
+        )
+    if block.dtype != np.uint8 and len(block):
+        sample = images[:: max(1, len(images) // 1000)].astype(float)
+        low, high = np.nanmin(sample), np.nanmax(sample)
+        block = (np.nan_to_num((block - low) / (high - low or 1)).clip(0, 1) * 255).round().astype(np.uint8)
+    return [
+        _saved(Image.fromarray(pixels), "PNG")
+        for pixels in (block[..., 0] if block.shape[3:] == (1,) else block)
+    ]
+
+
+def _open(cell: Path | bytes) -> Image.Image:
+    return Image.open(io.BytesIO(cell) if isinstance(cell, bytes) else cell, formats=FORMATS)
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):  # Pillow would clip deep gray values, such as a scan's, to white
+        deep = np.nan_to_num(np.asarray(image, np.float32))
+        return Image.fromarray(((deep - deep.min()) * (255 / (np.ptp(deep) or 1))).round().astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode in ("L", "RGB") else image.convert("RGB")
+
+
+def _saved(image: Image.Image, format: str) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, format, quality=90, compress_level=3)
+    return buffer.getvalue()

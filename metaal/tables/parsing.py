@@ -1,0 +1,144 @@
+"""Reading a column's cells as text, numbers or dates, in the ways that people write them."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metaal.arrays import Array
+from metaal.errors import MetaalError
+from metaal.tables.cells import cell_text
+
+Texts: TypeAlias = Any
+"""An Arrow array of trimmed strings, in which a gap is the empty string."""
+
+GAP_WORDS = r"(?i)^(|na|n/a|n\.a\.|nan|nat|null|none|nil|missing|\\N|[-\x{2013}\x{2014}?.]+|#[a-z/0]+[!?]?)$"
+DATE_SHAPES = (
+    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|([a-z]{3,9},? )?"
+    r"(\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}|[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}))"
+    r"(,?[ T]\d\d?:\d\d.{0,25})?$"
+)
+
+
+def is_numeric(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "iuf"
+
+
+def as_texts(cells: pd.Series) -> Texts:
+    strings = cells if isinstance(cells.dtype, pd.StringDtype) else [cell_text(cell) for cell in cells.array]
+    try:
+        return pc.utf8_trim_whitespace(pa.array(strings, pa.large_string()).fill_null(""))
+    except UnicodeEncodeError:  # half of an emoji, as left in JSON by a program that cut a text short
+        return as_texts(pd.Series([text.encode(errors="replace").decode() for text in strings], dtype=object))
+
+
+def matches(texts: Texts, pattern: str) -> Array:
+    return np.asarray(pc.match_substring_regex(texts, pattern))
+
+
+def decimal_mark(columns: Iterable[pd.Series], default: str = ".") -> str:
+    """The mark belongs to the whole table, since a cell like 1,234 can be read either way."""
+    written = [as_texts(cells.iloc[:1000]) for cells in columns if not is_numeric(cells)]
+    texts = pa.chunked_array(
+        [part for column in written for part in getattr(column, "chunks", [column])], pa.large_string()
+    )
+    if not pc.any(pc.match_substring(texts, ",")).as_py() and default == ".":
+        return default
+    point, comma = (matches(texts, _number_pattern(mark)) for mark in ".,")
+    lead = int(comma.sum()) - int(point.sum())
+    return default if lead == 0 else "," if lead > 0 else "."
+
+
+def as_numbers(cells: pd.Series, mark: str) -> Array:
+    """Floats, with NaN for each gap and each cell that is not a number."""
+    if is_numeric(cells):
+        return cells.to_numpy(float, na_value=np.nan)
+    texts = as_texts(cells)
+    if mark == "." or (cells.dtype == object and not pc.any(pc.match_substring(texts, ",")).as_py()):
+        try:
+            return _floats(texts, pc.not_equal(texts, ""))
+        except pa.ArrowInvalid:
+            pass
+    numbers = _written_numbers(texts, mark)
+    # A column may keep to the other mark, as when one program adds it to the file of another.
+    other = _written_numbers(texts, "," if mark == "." else ".") if np.isnan(numbers).any() else numbers
+    return (
+        other
+        if np.isnan(other).sum() < np.isnan(numbers).sum()
+        else np.where(np.isnan(numbers), other, numbers)
+    )
+
+
+def day_comes_first(texts: Texts) -> bool | None:
+    """None if the dates read as well with the day first as with the month first, and differ."""
+    parts = pc.extract_regex(texts, r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]").drop_null()
+    first, second = (np.asarray(pc.struct_field(parts, name).cast(pa.int8())) for name in ("first", "second"))
+    if (first > 12).any() or (second > 12).any() or (first == second).all():
+        return bool((first > 12).sum() > (second > 12).sum())
+    return True if matches(pc.struct_field(parts, "mark"), r"\.").all() else None
+
+
+def as_days(texts: Texts, day_first: bool) -> Array:
+    """Days since 1970 by the clock as written, with NaN for each cell that is not a date."""
+    dated = pc.if_else(matches(texts, DATE_SHAPES), texts, "")
+    local = pc.replace_substring_regex(dated, r"(:\d\d(\.\d+)?) ?(Z|UTC|GMT|[-+]\d\d:?\d\d)$", r"\1")
+    year_first = r"\3-\2-\1" if day_first else r"\3-\1-\2"
+    ordered = pc.replace_substring_regex(local, r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)
+    written = pd.Series(ordered.to_pylist(), dtype=object)
+    days = _days(written, format="ISO8601")
+    others = np.isnan(days) & (written != "").to_numpy()
+    short_year = matches(ordered, r"^\d\d?[-/.]\d")
+    for rows, flag in ((others & short_year, day_first), (others & ~short_year, False)):
+        days[rows] = _days(written[rows], format="mixed", dayfirst=flag)
+    return days
+
+
+def as_vectors(cells: pd.Series, length: int | None = None) -> Array:
+    """A matrix from cells that each hold a list of numbers, or its JSON. A gap gives a row of NaN."""
+    rows = {i: cell for i, cell in enumerate(cells.array) if np.ndim(cell) or cell_text(cell).strip()}
+    try:
+        found = np.array([json.loads(row) if isinstance(row, str) else row for row in rows.values()], float)
+        matrix = np.full((len(cells), length or found.shape[1]), np.nan)
+        matrix[list(rows)] = found.reshape(len(rows), matrix.shape[1])
+    except (ValueError, TypeError, IndexError, RecursionError) as error:
+        raise MetaalError(
+            f"The lists in column {cells.name!r} differ in length. Give each row as many numbers."
+        ) from error
+    return matrix
+
+
+def place(cells: pd.Series, position: int) -> str:
+    """Where a cell is, for a message."""
+    unit = "line" if cells.index.name == "line" else "row"
+    return f"{unit} {cells.index[position]}, column {cells.name!r}"
+
+
+def _number_pattern(mark: str) -> str:
+    point, group = (r"\.", ",") if mark == "." else (",", r"\.")
+    space, sign = r" \x{a0}\x{202f}", r"[-+\x{2212}]?"
+    whole = rf"(\d+|[1-9]\d{{0,2}}(,\d\d)*([{group}{space}'\x{{2019}}]\d{{3}})+)"
+    digits = rf"({whole}({point}\d*)?|{point}\d+)([eE][-+]?\d+)?"
+    amount = rf"{sign}(\p{{Sc}}[{space}]?{sign})?{digits}([{space}]?[\p{{Sc}}%])?"
+    return rf"^({amount}|\({amount}\))$"
+
+
+def _written_numbers(texts: Texts, mark: str) -> Array:
+    """Takes thousands separators, currency signs, percentages and an accountant's (negative) amounts."""
+    digits = pc.replace_substring_regex(texts, rf"^[^\d{mark}]+|[^\d{mark}eE+-]", "")
+    numbers = _floats(pc.replace_substring(digits, ",", "."), matches(texts, _number_pattern(mark)))
+    numbers = np.where(matches(texts, r"(?i)^[-+]?inf(inity)?$"), np.inf, numbers)
+    sign = np.where(matches(texts, r"^\D*[-(\x{2212}]"), -1, 1)
+    return sign * numbers / np.where(matches(texts, "%"), 100, 1)
+
+
+def _floats(texts: Texts, valid: Any) -> Array:
+    return np.asarray(pc.if_else(valid, texts, None).cast(pa.float64()).fill_null(np.nan))
+
+
+def _days(written: pd.Series, **options: Any) -> Array:
+    moments = pd.to_datetime(written, errors="coerce", utc=True, **options).dt.tz_localize(None)
+    return (moments.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
