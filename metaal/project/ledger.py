@@ -1,0 +1,179 @@
+"""The history of answers, and the rows that are out for labeling. Each function is part of a transaction."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+from typing import Any, Literal, NamedTuple
+
+from metaal.errors import MetaalError
+from metaal.project.classes import Classes, commonest_first
+
+State = Literal["labeled", "skipped", "rejected", "open"]
+NewClasses = Literal["none", "unless_typos", "all"]
+DATA = "data"
+"""The source of the labels that came with the data."""
+
+
+class Author(NamedTuple):
+    who: str
+    source: str
+    """A file, one visit to the page, "python" or "command line". It holds the rows that it asks for."""
+
+
+class Answer(NamedTuple):
+    row: int
+    state: State
+    label: str = ""
+    place: str = ""
+    """Where it was written, for error messages."""
+    who: str | None = None
+
+
+class Choice(NamedTuple):
+    row: int
+    strategy: str
+    reason: str
+    audit: bool
+
+
+@dataclass
+class Receipt:
+    """What became of some answers."""
+
+    new: int = 0
+    corrected: int = 0
+    unchanged: int = 0
+    outdated: int = 0
+    """Told before from the same file and changed since, so not told again."""
+    new_classes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        lines = [f"Answers: {self.new:,} new, {self.corrected:,} corrected, {self.unchanged:,} unchanged."]
+        if self.outdated:
+            lines.append(
+                f"Left out {self.outdated:,} that this file gave before and that were changed since. "
+                "To restore them, tell a copy of the file under another name."
+            )
+        if self.new_classes:
+            lines.append(f"New classes: {', '.join(self.new_classes)}")
+        return "\n".join(lines)
+
+
+@dataclass
+class Snapshot:
+    """Where each row stands. A row that is not named here is open."""
+
+    labels: dict[int, str]
+    """In the order in which they were given."""
+    skipped: list[int]
+    rejected: list[int]
+    pending: list[int]
+    audit: set[int]
+    n_from_data: int
+
+    @property
+    def taken(self) -> list[int]:
+        return [*self.labels, *self.skipped, *self.rejected, *self.pending]
+
+    @property
+    def spent(self) -> int:
+        """The labels that count against a budget."""
+        return len(self.labels) - self.n_from_data
+
+
+def snapshot(db: Connection) -> Snapshot:
+    answers = db.execute("SELECT row, state, label, source FROM answers ORDER BY event").fetchall()
+    return Snapshot(
+        labels={row: label for row, state, label, _ in answers if state == "labeled"},
+        skipped=[row for row, state, _, _ in answers if state == "skipped"],
+        rejected=[row for row, state, _, _ in answers if state == "rejected"],
+        pending=[row for (row,) in db.execute("SELECT row FROM pending")],
+        audit={row for (row,) in db.execute("SELECT row FROM asked WHERE audit")},
+        n_from_data=sum(source == DATA for *_, source in answers),
+    )
+
+
+def class_counts(db: Connection) -> dict[str, int]:
+    counts = Counter(dict(db.execute("SELECT label, count(*) FROM answers GROUP BY label")))
+    return {name: counts[name] for name in Classes(db).names}
+
+
+def resolve(db: Connection, answers: Sequence[Answer], new_classes: NewClasses) -> list[Answer]:
+    """One answer for each row, with its label spelled as its class is. Adds the classes that are new."""
+    classes, names = Classes(db), {"": ""}
+    for label in commonest_first(answer.label for answer in answers if answer.label):
+        try:
+            names[label] = classes.find(label) or _admit(classes, label, new_classes)
+        except MetaalError as error:
+            place = next(answer.place for answer in answers if answer.label == label)
+            raise MetaalError(f"{place}: {error}" if place else error) from None
+    by_row: dict[int, Answer] = {}
+    for answer in (answer._replace(label=names[answer.label]) for answer in answers):
+        first = by_row.setdefault(answer.row, answer)
+        if (first.state, first.label) != (answer.state, answer.label):
+            raise MetaalError(
+                f"{answer.place}: This row is {answer.label or answer.state!r} here, but "
+                f"{first.label or first.state!r} at {first.place}. Keep one of the two."
+            )
+    return list(by_row.values())
+
+
+def _admit(classes: Classes, label: str, new_classes: NewClasses) -> str:
+    alike = None if new_classes == "all" else classes.lookalike(label)
+    if alike or new_classes == "none":
+        hint = f"Did you mean {alike!r}?" if alike else f"The classes are: {', '.join(classes.names[:30])}."
+        raise MetaalError(
+            f"{label!r} is not a class. {hint} Correct it or, if it is a new class, "
+            "pass --new-classes (in Python, new_classes=True)."
+        )
+    classes.add(label)
+    return classes.require(label)
+
+
+def record(db: Connection, answers: Iterable[Answer], author: Author) -> None:
+    """Add resolved answers to the history, as one step."""
+    numbers = Classes(db).numbers
+    [(step,)] = db.execute("SELECT coalesce(max(step), 0) + 1 FROM history")
+    db.executemany(
+        "INSERT INTO history (step, row, state, class, who, source, strategy) "
+        "VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT strategy FROM asked WHERE row = ?2))",
+        (
+            (step, it.row, it.state, numbers.get(it.label), it.who or author.who, author.source)
+            for it in answers
+        ),
+    )
+
+
+def put_back(db: Connection, rows: Sequence[int], author: Author) -> None:
+    record(db, [Answer(row, "open") for row in rows], author)
+    db.execute("DELETE FROM asked WHERE row IN (SELECT value FROM json_each(?))", [json.dumps(rows)])
+
+
+def undo(db: Connection, *, who: str | None = None, source: str | None = None) -> list[int]:
+    """Take back the latest step of a person or of a source, and return its rows."""
+    undone = db.execute(
+        "UPDATE history SET undone = 1 WHERE step = (SELECT step FROM history "
+        "WHERE NOT undone AND (who = ? OR source = ?) AND source != ? ORDER BY event DESC LIMIT 1) "
+        "RETURNING row",
+        [who, source, DATA],
+    )
+    return [row for (row,) in undone]
+
+
+def claim(db: Connection, choices: Iterable[Choice], holder: str, seconds: float | None) -> list[int]:
+    """Hand out those of the rows that nobody has taken since they were chosen."""
+    expires = None if seconds is None else time.time() + seconds
+    insert = (
+        "INSERT OR IGNORE INTO asked (row, strategy, reason, audit, holder, expires) "
+        "SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS (SELECT 1 FROM answers WHERE row = ?1)"
+    )
+    return [choice.row for choice in choices if db.execute(insert, [*choice, holder, expires]).rowcount]
+
+
+def release(db: Connection, condition: str = "1", *values: Any) -> int:
+    """Reopen the pending rows that meet an SQL condition, and count them."""
+    query = f"DELETE FROM asked WHERE row IN (SELECT row FROM pending WHERE {condition})"
+    return db.execute(query, values).rowcount

@@ -1,0 +1,150 @@
+"""The project's copy of the data."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from metaal.project.database import Database
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from metaal.arrays import Array
+
+CELLS_PER_CHUNK = 200_000
+PICTURES_PER_CHUNK = 256
+# JSON has no dates, and an export should give back a date as a date.
+_MOMENTS: dict[str, Any] = {"metaal:datetime": datetime, "metaal:date": date}
+
+
+class Record(NamedTuple):
+    """One row, as a labeler reads it."""
+
+    row: int
+    id: str
+    texts: dict[str, str]
+    pictures: dict[str, str]
+    """Each as a `data:` address."""
+
+
+def picture_columns(frame: "pd.DataFrame") -> list[str]:
+    from metaal.tables.images import is_image
+
+    return [name for name in frame if frame[name].dtype == object and any(map(is_image, frame[name].array))]
+
+
+def stored_pictures(cells: "pd.Series") -> "pd.Series":
+    """The pictures as a project keeps them, and None for any other cell."""
+    from metaal.tables.images import image_bytes, is_image
+
+    return cells.map(lambda cell: image_bytes(cell) if is_image(cell) else None)
+
+
+def store_rows(db: Connection, first_row: int, chunk: "pd.DataFrame") -> list[str]:
+    """Append rows, and return the columns in which they have pictures."""
+    rows, pictures = range(first_row, first_row + len(chunk)), picture_columns(chunk)
+    cells = chunk.astype(object).where(chunk.notna(), None)
+    for name in pictures:
+        found = zip(rows, stored_pictures(chunk[name]), strict=True)
+        db.executemany("INSERT INTO pictures VALUES (?, ?, ?)", ((row, name, it) for row, it in found if it))
+        cells[name] = None
+    as_json = json.JSONEncoder(separators=(",", ":"), default=_to_json).encode
+    lines = zip(rows, chunk.index.tolist(), map(as_json, cells.to_numpy().tolist()), strict=True)
+    db.executemany("INSERT INTO rows VALUES (?, ?, ?)", lines)
+    return pictures
+
+
+def _to_json(cell: Any) -> Any:
+    from metaal.tables.cells import plain_value
+
+    tag = next((tag for tag, kind in _MOMENTS.items() if isinstance(cell, kind)), None)
+    return {tag: cell.isoformat()} if tag else plain_value(cell)
+
+
+def _from_json(cell: dict[str, Any]) -> Any:
+    tag = next(iter(cell), "")
+    return _MOMENTS[tag].fromisoformat(cell[tag]) if tag in _MOMENTS else cell
+
+
+class Table:
+    """Reads the rows back. They never change, so it reads in many short transactions that hold nobody up."""
+
+    def __init__(self, database: Database, n_rows: int, columns: Iterable[str], pictures: list[str]) -> None:
+        self.database, self.n_rows, self.columns, self.pictures = database, n_rows, list(columns), pictures
+
+    def frame(self, rows: Sequence[int]) -> "pd.DataFrame":
+        """The rows, indexed by their numbers, with pictures as bytes."""
+        import pandas as pd
+
+        return pd.DataFrame(self._cells(rows), list(rows), self.columns, dtype=object)
+
+    def chunks(self) -> Iterator["pd.DataFrame"]:
+        step = PICTURES_PER_CHUNK if self.pictures else max(CELLS_PER_CHUNK // len(self.columns), 1)
+        for start in range(0, self.n_rows, step):
+            yield self.frame(range(start, min(start + step, self.n_rows)))
+
+    def sample(self) -> "pd.DataFrame":
+        """The rows that the encoder is fitted on."""
+        from metaal.tables import sample_rows
+
+        return sample_rows(self.chunks())
+
+    def ids(self, rows: Sequence[int]) -> list[str]:
+        return [id for (id,) in self._select("it.id", "ids", rows)]
+
+    def records(self, rows: Sequence[int], columns: Sequence[str]) -> list[Record]:
+        from metaal.tables import cell_text
+
+        records = []
+        for row, id, cells in zip(rows, self.ids(rows), self._cells(rows), strict=True):
+            named = dict(zip(self.columns, cells, strict=True))
+            texts = {name: cell_text(named[name]) for name in columns if name not in self.pictures}
+            pictures = {name: _data_address(named[name]) for name in self.pictures if named[name]}
+            records.append(Record(row, id, texts, pictures))
+        return records
+
+    def features(self, width: int) -> "Array":
+        import numpy as np
+
+        matrix, start = np.empty((self.n_rows, width), np.float32), 0
+        while start < self.n_rows:
+            with self.database.reading() as db:
+                [(numbers,)] = db.execute("SELECT numbers FROM features WHERE first_row = ?", [start])
+            block = np.frombuffer(numbers, "<f4").reshape(-1, width)
+            matrix[start : start + len(block)] = block
+            start += len(block)
+        return matrix
+
+    def groups(self) -> "Array":
+        """A number for each row's group. A row with none is a group of its own."""
+        import numpy as np
+
+        names = self._select('"group"', "ids", range(self.n_rows))
+        numbers: dict[str | int, int] = {}
+        return np.array([numbers.setdefault(name or row, len(numbers)) for row, (name,) in enumerate(names)])
+
+    def _cells(self, rows: Sequence[int]) -> list[list[Any]]:
+        lists = ",".join(text for (text,) in self._select("cells", "rows", rows))
+        cells = json.loads(f"[{lists}]", object_hook=_from_json)
+        if self.pictures:
+            for place, name, picture in self._select("wanted.key, name, picture", "pictures", rows):
+                cells[place][self.columns.index(name)] = picture
+        return cells
+
+    def _select(self, columns: str, table: str, rows: Sequence[int]) -> list[Any]:
+        # CROSS JOIN makes SQLite walk the list, so the rows come in the order in which they were wanted.
+        query = (
+            f"SELECT {columns} FROM json_each(?) AS wanted CROSS JOIN {table} AS it ON it.row = wanted.value"
+        )
+        with self.database.reading() as db:
+            return db.execute(query, [json.dumps(list(rows))]).fetchall()
+
+
+def _data_address(picture: bytes) -> str:
+    from base64 import b64encode
+
+    from metaal.tables import media_type
+
+    return f"data:{media_type(picture)};base64,{b64encode(picture).decode()}"

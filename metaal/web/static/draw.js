@@ -1,0 +1,91 @@
+// Turning data into elements. The user's text only ever becomes text nodes, never markup.
+
+export const $ = (id) => document.getElementById(id);
+export const count = (number) => number.toLocaleString("en");
+
+export function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children.filter((child) => child || child === ""));
+  return node;
+}
+
+export function cardElement(card, form) {
+  const pictures = card.pictures.map((src) => Object.assign(element("img"), { src, alt: `Row ${card.id}` }));
+  const field = ([name, text]) =>
+    element("div", text.length > 48 ? "long" : "", element("dt", "", name), element("dd", "", text));
+  const fields =
+    form === "text" ? element("p", "", card.fields[0][1]) : element("dl", "", ...card.fields.map(field));
+  const node = element("li", "card", element("div", "content", ...pictures, fields), element("footer"));
+  node.dataset.id = card.id;
+  for (const text of node.querySelectorAll("p, dd")) text.dir = "auto";
+  return node;
+}
+
+export function drawAnswer(node, card, withAuthor) {
+  const answer = card.unsaved ?? card.answer;
+  node.dataset.state = card.unsaved ? "saving" : (answer?.state ?? "pending");
+  const when = answer?.time && new Date(answer.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const notes = [
+    card.suggested && `looks like ${card.suggested}`,
+    withAuthor && when && `${answer.who}, ${when}`,
+    answer?.reason,
+  ];
+  const parts = [
+    element("span", "id", card.id),
+    element("span", "note", notes.filter(Boolean).join(" · ")),
+    answer && element("span", "answer", answer.label || answer.state),
+  ];
+  node.lastChild.replaceChildren(...parts.filter(Boolean));
+}
+
+export function classElement({ name, labels, key, isNew }, most) {
+  const bar = element("span", "bar");
+  bar.style.width = `${(100 * labels) / most}%`;
+  const title = element("span", "title", isNew ? `Add the class “${name}”` : name);
+  const pick = element("button", "pick", key && element("kbd", "", key), title);
+  pick.title = name;
+  if (isNew) return element("li", "new", pick);
+  pick.append(element("span", "count", count(labels)), bar);
+  const rename = element("button", "rename", "✎");
+  rename.title = rename.ariaLabel = `Rename ${name}`;
+  return element("li", "", pick, rename);
+}
+
+export function drawAccuracy({ accuracy, progress, settings, open }) {
+  $("accuracy").textContent = accuracy ? `${Math.round(100 * accuracy.estimate)}%` : "–";
+  $("interval").textContent = accuracy
+    ? `95% interval: ${Math.floor(100 * accuracy.low)}% to ${Math.ceil(100 * accuracy.high)}%, ` +
+      `from a random sample of ${count(accuracy.audited)} that the model is not trained on.`
+    : open ? "A few rows are drawn at random to measure it. None has a label yet." : "No row is open.";
+  drawChart(progress, settings.target);
+}
+
+// Each point is [labels, estimate, low, high].
+function drawChart(points, target) {
+  const [first, last] = [points[0]?.[0] ?? 0, points.at(-1)?.[0] ?? 0];
+  const x = (labels) => 34 + (260 * (labels - first)) / (last - first || 1);
+  const y = (share) => 94 - 88 * share;
+  const along = (some, value) => some.map((point) => `${x(point[0])},${y(point[value])}`).join(" ");
+  const level = (share, kind) => shape("line", { class: kind, x1: 34, x2: 294, y1: y(share), y2: y(share) });
+  const text = (words, x, y, anchor) => shape("text", { x, y, "text-anchor": anchor }, words);
+  const shapes = [0, 0.5, 1].flatMap((share) => [level(share, "grid"), text(`${100 * share}%`, 29, y(share) + 3, "end")]);
+  if (points.length) {
+    shapes.push(
+      shape("polygon", { points: `${along(points, 2)} ${along(points.toReversed(), 3)}` }),
+      shape("polyline", { points: along(points, 1) }),
+      shape("circle", { cx: x(last), cy: y(points.at(-1)[1]), r: 3 }),
+      text(count(first), 34, 108, "start"),
+    );
+  }
+  if (last > first) shapes.push(text(`${count(last)} labels`, 294, 108, "end"));
+  if (target) shapes.push(level(target, "target"));
+  $("chart").replaceChildren(...shapes);
+}
+
+function shape(tag, attributes, text = "") {
+  const node = document.createElementNS($("chart").namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(text);
+  return node;
+}
