@@ -86,7 +86,7 @@ def _arrays(path: Path, size: ChunkSize) -> Iterator[pd.DataFrame]:
     for name, array in arrays.items():
         if name.lower() in LABEL_ARRAYS and "label" not in others:
             raise MetaalError(
-                f"{path}: {name!r} has shape {array.shape}, for {len(main)} rows. Give one label for each."
+                f"{path}: {name!r} has shape {array.shape}. Give one label for each of {len(main)}."
             )
     step = size(main[:1].size)
     for start in range(0, max(len(main), 1), step):

@@ -147,11 +147,11 @@ def _word_kind(cells: pd.Series, words: Texts, n_values: int, alone: bool) -> tu
         return _id_kind(n_values, len(words))
     if not alone and n_values > MOST * len(words) > 5 and matches(words, CODE_SHAPES).mean() >= MOST:
         return "id", "a different code in each row"
-    length = pc.mean(pc.count_substring(words, " ")).as_py() or 0
-    few = n_values <= FEW_VALUES and length < 1
-    if few or (n_values <= min(MAX_CATEGORIES, len(cells) / 2) and length < 4):
+    length = parsing.words_per_cell(words)
+    few = n_values <= FEW_VALUES and length < 2
+    if few or (n_values <= min(MAX_CATEGORIES, len(cells) / 2) and (length < 5 or n_values <= FEW_VALUES)):
         return "category", f"{n_values} values"
-    return "text", f"about {length + 1:.0f} word{'s' * (length >= 0.5)}"
+    return "text", f"about {length:.0f} word{'s' * (length >= 1.5)}"
 
 
 def _id_kind(n_values: int, n_filled: int) -> tuple[Kind, str]:

@@ -5,119 +5,106 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
 from metaal.arrays import Array
-from metaal.errors import MetaalError
-from metaal.tables import parsing
-from metaal.tables.encodings import EMBEDDING_SPREAD
-from metaal.tables.images import is_image, open_image
+from metaal.tables.encodings import Sphere, evenly
+from metaal.tables.images import open_images
+from metaal.tables.parsing import as_texts
 
-MAX_TEXT_LENGTH = 5000
+MAX_TEXT_LENGTH = 10_000
 HASHED_GRAMS = 2**20
 MAX_GRAMS = 30_000
+FITTED_CHARACTERS = 3_000_000
+TEXT_WIDTH, NAME_WIDTH, IMAGE_WIDTH = 192, 32, 64
+
 SIDE = 32
-ORIENTATIONS = 8
+ORIENTATIONS = 12
+COLOR_WEIGHT = 0.07
 FITTED_IMAGES = 2000
+# Six overlapping windows across the image, so that a small shift changes little.
+WINDOWS = np.exp(-0.5 * ((np.arange(SIDE) - np.linspace(2, SIDE - 3, 6)[:, None]) / 2.5) ** 2, dtype="f4")
 
 
 class Directions:
-    """Projects rows on their principal components, with one common scale."""
+    """Projects rows on their leading singular vectors."""
 
-    def __init__(self, features: Any, width: int) -> None:
-        from sklearn.utils.extmath import randomized_svd
-
-        _, _, components = randomized_svd(features, min(width, *features.shape), n_iter=2, random_state=0)
-        self.components, self.width = np.ascontiguousarray(components.T), len(components)
-        projected = self._project(features)
-        self.center = projected.mean(0)
-        self.scale = EMBEDDING_SPREAD / max(np.sqrt(projected.var(0).mean()), 1e-3)
+    def __init__(self, features: Any, width: int, spread: float) -> None:
+        self.width: int = min(width, *features.shape)
+        self.vectors = randomized_svd(features, self.width, n_iter=2, random_state=0)[2].T.copy()
+        self.sphere = Sphere(features @ self.vectors, spread)
 
     def __call__(self, features: Any) -> Array:
-        return (self._project(features) - self.center) * self.scale
-
-    def _project(self, features: Any) -> Array:
-        projected = features @ self.components
-        return projected / np.maximum(np.linalg.norm(projected, axis=1, keepdims=True), 1e-6)
+        return self.sphere(features @ self.vectors)
 
 
 class Text:
-    """Tf-idf of the runs of letters inside words, which suits any language and forgives typos."""
+    """Tf-idf of the runs of letters inside words, which needs no dictionary and forgives typos."""
 
-    def __init__(self, frame: pd.DataFrame, name: str, width: int) -> None:
+    def __init__(self, frame: pd.DataFrame, name: str, spread: float, brief: bool) -> None:
         self.name = name
-        counts = self._counts(frame)
+        texts = self._texts(frame)
+        counts = _gram_counts(texts[:: 1 + sum(map(len, texts)) // FITTED_CHARACTERS])
         frequency = np.bincount(counts.indices, minlength=HASHED_GRAMS)
-        self.grams = np.argsort(-frequency, kind="stable")[: min(MAX_GRAMS, max((frequency > 0).sum(), 1))]
-        self.weights = (1 + np.log((1 + len(frame)) / (1 + frequency[self.grams]))).astype(np.float32)
-        self.directions = Directions(self._weighted(counts), width)
+        self.grams = np.argsort(-frequency, kind="stable")[: min(MAX_GRAMS, np.count_nonzero(frequency))]
+        rarity = 1 + np.log((1 + counts.shape[0]) / (1 + frequency[self.grams]))
+        self.weights = sparse.diags(rarity.astype(np.float32))
+        self.directions = Directions(self._weighted(counts), NAME_WIDTH if brief else TEXT_WIDTH, spread)
         self.width = self.directions.width
 
     def __call__(self, frame: pd.DataFrame) -> Array:
-        return self.directions(self._weighted(self._counts(frame)))
+        return self.directions(self._weighted(_gram_counts(self._texts(frame))))
 
-    def _counts(self, frame: pd.DataFrame) -> Any:
-        from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
-
-        texts = [text[:MAX_TEXT_LENGTH] or "_" for text in parsing.as_texts(frame[self.name]).to_pylist()]
-        words = CountVectorizer(token_pattern=r"\w+|[^\w\s]", dtype=np.float32)
-        counts = words.fit_transform([*texts, "_"])[:-1]
-        grams = HashingVectorizer(
-            analyzer="char_wb",
-            ngram_range=(3, 5),
-            n_features=HASHED_GRAMS,
-            alternate_sign=False,
-            norm=None,
-            dtype=np.float32,
-        )
-        # Splitting each distinct word once is several times faster than splitting each text.
-        return counts @ grams.transform(words.get_feature_names_out())
+    def _texts(self, frame: pd.DataFrame) -> list[str]:
+        """A gap becomes a word of its own."""
+        return [text[:MAX_TEXT_LENGTH] or "_" for text in as_texts(frame[self.name]).to_pylist()]
 
     def _weighted(self, counts: Any) -> Any:
-        from sklearn.preprocessing import normalize
-
         kept = counts[:, self.grams]
         kept.data = 1 + np.log(kept.data)
-        return normalize(kept @ sparse.diags(self.weights))
+        return normalize(kept @ self.weights)
 
 
 class Pictures:
-    """Coarse colors, and which way the edges run in each part of the image."""
+    """Which way the edges run in each part of an image, and its coarse colors."""
 
-    def __init__(self, frame: pd.DataFrame, name: str, width: int) -> None:
+    def __init__(self, frame: pd.DataFrame, name: str, spread: float) -> None:
         self.name = name
-        features = self._features(frame.iloc[:: -(-len(frame) // FITTED_IMAGES)])
+        features = self._features(evenly(frame, FITTED_IMAGES))
         self.mean = features.mean(0)
-        self.directions = Directions(features - self.mean, width)
+        self.directions = Directions(features - self.mean, IMAGE_WIDTH, spread)
         self.width = self.directions.width
 
     def __call__(self, frame: pd.DataFrame) -> Array:
         return self.directions(self._features(frame) - self.mean)
 
     def _features(self, frame: pd.DataFrame) -> Array:
-        images = (image.resize((SIDE, SIDE)).convert("RGB") for image in opened(frame[self.name], 4 * SIDE))
-        pixels = np.array([np.asarray(image) for image in images], np.float32) / 255
-        colors = pixels.reshape(len(pixels), 8, SIDE // 8, 8, SIDE // 8, 3).mean((2, 4))
-        return np.hstack([_edges(pixels.mean(3)), 0.1 * colors.reshape(len(pixels), -1)])
+        return np.array([_image_features(image) for image in open_images(frame[self.name], 4 * SIDE)])
 
 
-def opened(cells: pd.Series, side: int) -> Any:
-    """Each cell's image, or a blank one for a gap."""
-    from PIL import Image
+def _gram_counts(texts: list[str]) -> Any:
+    """Splitting each distinct word once is several times faster than splitting each text."""
+    words = CountVectorizer(token_pattern=r"\w+|[^\w\s]", dtype=np.float32)
+    grams = HashingVectorizer(
+        analyzer="char_wb",
+        ngram_range=(2, 5),
+        n_features=HASHED_GRAMS,
+        alternate_sign=False,
+        norm=None,
+        dtype=np.float32,
+    )
+    return words.fit_transform(texts) @ grams.transform(words.get_feature_names_out())
 
-    for position, cell in enumerate(cells.array):
-        try:
-            yield open_image(cell, side) if is_image(cell) else Image.new("L", (SIDE, SIDE), 128)
-        except MetaalError as error:
-            raise MetaalError(f"In {parsing.place(cells, position)}: {error}") from error
 
-
-def _edges(gray: Array) -> Array:
-    down, right = np.gradient(gray, axis=(1, 2))
-    strength, angle = np.hypot(down, right), np.arctan2(down, right) * (ORIENTATIONS / np.pi)
-    pooling = np.exp(-0.5 * ((np.arange(SIDE) - np.linspace(2, SIDE - 3, 6)[:, None]) / 2.5) ** 2)
-    maps = []
-    for k in range(ORIENTATIONS):
-        away = abs((angle - k + ORIENTATIONS / 2) % ORIENTATIONS - ORIENTATIONS / 2)
-        maps.append(pooling @ (strength * np.maximum(1 - away, 0)) @ pooling.T)
-    edges = np.sqrt(np.stack(maps, 1).reshape(len(gray), -1))
-    return (edges / np.maximum(np.linalg.norm(edges, axis=1, keepdims=True), 1e-6)).astype(np.float32)
+def _image_features(image: Any) -> Array:
+    small = image.resize((SIDE, SIDE))
+    colors = np.asarray(small.reduce(4).convert("RGB"), np.float32).ravel() / 255
+    down, right = np.gradient(np.asarray(small.convert("L"), np.float32))
+    angle = np.arctan2(down, right) * (ORIENTATIONS / 2 / np.pi)
+    # Each pixel's edge is shared between the two nearest orientations.
+    apart = abs(angle - np.arange(ORIENTATIONS, dtype=np.float32)[:, None, None] + ORIENTATIONS / 2)
+    share = np.maximum(1 - np.minimum(apart, ORIENTATIONS - apart), 0)
+    edges = (WINDOWS @ (share * np.hypot(down, right)) @ WINDOWS.T).ravel()
+    return np.concatenate([np.sqrt(edges / max(edges.sum(), 1e-6)), COLOR_WEIGHT * colors])

@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
 from metaal.arrays import Array
-from metaal.errors import MetaalError, unknown
+from metaal.errors import MetaalError, require, unknown
 from metaal.tables.columns import Column, describe, understand
-from metaal.tables.encodings import Categories, Dates, Encoding, Numbers, Vectors
+from metaal.tables.encodings import EMBEDDING_SPREAD, Categories, Dates, Encoding, Numbers, Vectors
 from metaal.tables.header import column_names
+from metaal.tables.parsing import as_texts, words_per_cell
+
+if TYPE_CHECKING:
+    from metaal.tables.pretrained import Network
 
 SAMPLE_ROWS = 20_000
 WIDE_SAMPLE_ROWS = 5_000
 WIDE = 200
 ROWS_AT_ONCE = 5_000
+BRIEF_WORDS = 3
+"""Shorter texts, such as names and places, get fewer features."""
 
 
 class Encoder:
@@ -78,14 +84,45 @@ class Encoder:
         plain = {"category": Categories, "date": Dates, "vector": Vectors}
         encodings += [plain[column.kind](sample, column.name) for column in columns if column.kind in plain]
         content = [column for column in columns if column.kind in ("text", "image")]
-        if content:
-            from metaal.tables.content import Pictures, Text
+        # Beside other columns, which may matter more, text and images must not drown them out.
+        spread = EMBEDDING_SPREAD / (2 if encodings else 1)
+        network = self._network(content)
+        return encodings + [
+            _content(sample, column, spread, network, len(content) + len(encodings) == 1)
+            for column in content
+        ]
 
-            encodings += [
-                Text(sample, column.name, 128) if column.kind == "text" else Pictures(sample, column.name, 64)
-                for column in content
-            ]
-        return encodings
+    def _network(self, content: list[Column]) -> "Network | None":
+        if self.embed is None:
+            return None
+        for module in ("torch", "transformers"):
+            require(module, extra="embed", purpose="Encoding with a pretrained model")
+        from metaal.tables.pretrained import Network
+
+        network = Network(self.embed)
+        if not any(column.kind in network.towers for column in content):
+            raise MetaalError(
+                f"The model {str(self.embed)!r} takes {' or '.join(network.towers)} input, but the table has "
+                "no such column. Choose a model that suits the data, or leave out `embed` (--embed)."
+            )
+        return network
+
+
+def _content(
+    sample: pd.DataFrame, column: Column, spread: float, network: "Network | None", alone: bool
+) -> Encoding:
+    from metaal.tables.content import Pictures, Text
+
+    brief = (
+        column.kind == "text" and not alone and words_per_cell(as_texts(sample[column.name])) < BRIEF_WORDS
+    )
+    if network is not None and column.kind in network.towers:
+        from metaal.tables.pretrained import Embedded
+
+        return Embedded(sample, column.name, spread, column.kind, network)
+    if column.kind == "image":
+        return Pictures(sample, column.name, spread)
+    return Text(sample, column.name, spread, brief)
 
 
 def sample_rows(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:

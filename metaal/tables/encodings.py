@@ -45,6 +45,18 @@ class Scale:
         return ((np.where(np.isnan(X), self.fill, X) - self.center) / self.spread).clip(-CLIP, CLIP)
 
 
+class Sphere:
+    """Gives vectors one length, then centers them and brings their columns to a typical `spread`."""
+
+    def __init__(self, vectors: Array, spread: float) -> None:
+        directions = _unit_length(vectors)
+        self.center = directions.mean(0)
+        self.scale = spread / max(np.sqrt(directions.var(0).mean()), 1e-3)
+
+    def __call__(self, vectors: Array) -> Array:
+        return ((_unit_length(vectors) - self.center) * self.scale).clip(-2 * CLIP, 2 * CLIP)
+
+
 class Numbers:
     """All the number columns together, since they share a decimal mark and perhaps a scale."""
 
@@ -115,6 +127,15 @@ class Dates:
         texts = parsing.as_texts(frame[self.name])
         day_first = parsing.day_comes_first(texts)
         return parsing.as_days(texts, self.day_first if day_first is None else day_first)[:, None]
+
+
+def evenly(frame: pd.DataFrame, size: int) -> pd.DataFrame:
+    """At most `size` rows, from all parts of the frame."""
+    return frame.iloc[:: -(-len(frame) // size)]
+
+
+def _unit_length(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
 
 
 def _like_scaled(spread: Array, measured: Array) -> Array:

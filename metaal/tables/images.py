@@ -1,14 +1,19 @@
 """Finding and opening images. A cell is an image if it holds a `Path`, bytes or a PIL image."""
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from metaal.arrays import Array
 from metaal.errors import MetaalError
+from metaal.tables.cells import cell_text
+
+if TYPE_CHECKING:
+    from pandas import Series
 
 IMAGE_SUFFIXES = [".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp"]
 FORMATS = ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]
@@ -34,9 +39,9 @@ def list_images(root: Path) -> list[Path]:
     )
 
 
-def open_image(cell: Any, side: int) -> Image.Image:
+def open_image(cell: Any, side: int, name: object = "An image") -> Image.Image:
     """Upright, in RGB or gray, on white where it was transparent, and at most `side` pixels a side."""
-    name = cell if isinstance(cell, Path) else "An image"
+    name = cell if isinstance(cell, Path) else name
     try:
         with cell.copy() if isinstance(cell, Image.Image) else _open(cell) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -51,6 +56,19 @@ def open_image(cell: Any, side: int) -> Image.Image:
         ) from error
     upright.thumbnail((side, side))
     return upright
+
+
+def open_images(cells: "Series", side: int) -> Iterator[Image.Image]:
+    """Each cell's image, or a gray one for a gap."""
+    for row, cell in zip(cells.index, cells.array, strict=True):
+        if is_image(cell):
+            yield open_image(cell, side, f"The image in row {row}, column {cells.name!r}")
+        elif cell_text(cell):
+            raise MetaalError(
+                f"Row {row}, column {cells.name!r} holds no image. Give one, or leave it empty."
+            )
+        else:
+            yield Image.new("L", (side, side), "gray")
 
 
 def image_bytes(cell: Any) -> bytes:

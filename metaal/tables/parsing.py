@@ -40,6 +40,13 @@ def matches(texts: Texts, pattern: str) -> Array:
     return np.asarray(pc.match_substring_regex(texts, pattern))
 
 
+def words_per_cell(texts: Texts) -> float:
+    """In the filled cells. Scripts without spaces have a word in about every two characters."""
+    filled = texts.filter(pc.not_equal(texts, ""))[:1000]
+    words = pc.count_substring_regex(filled, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\S+")
+    return float(pc.mean(words).as_py() or 0)
+
+
 def decimal_mark(columns: Iterable[pd.Series], default: str = ".") -> str:
     """The mark belongs to the whole table, since a cell like 1,234 can be read either way."""
     written = [as_texts(cells.iloc[:1000]) for cells in columns if not is_numeric(cells)]
