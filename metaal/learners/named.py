@@ -36,6 +36,18 @@ def _boosting(seed: int) -> Any:
     return LGBMClassifier(**SMALL_BOOSTING)
 
 
+def _quick_logistic(seed: int) -> Any:
+    from metaal.learners.quick_logistic import QuickLogistic
+
+    return QuickLogistic()
+
+
+def _quick_forest(seed: int) -> Any:
+    from metaal.learners.quick_forest import QuickForest
+
+    return QuickForest(seed=seed)
+
+
 def torch_classifier() -> type:
     require("torch", extra="torch", purpose="A network as the learner")
     from metaal.learners.networks import TorchClassifier
@@ -68,6 +80,8 @@ LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
         "forest": _forest,
         "boosting": _boosting,
         "mlp": lambda seed: torch_classifier()(random_state=seed),
+        "quick_logistic": _quick_logistic,
+        "quick_forest": _quick_forest,
     },
     "regression": {
         "auto": _regression_forest,

@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from metaal.arrays import Array, Rows
+from metaal.points import Points
 from metaal.policies.rules.choosing import best, roulette, taken_rows
-from metaal.policies.rules.points import Points, input_points
+from metaal.policies.rules.geometry import input_points
 from metaal.policies.rules.uncertainty import margin
 from metaal.pool import Pool
 

@@ -4,8 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import Array, Rows, top_two
+from metaal.points import Points
 from metaal.policies.rules.choosing import best, draw, model_of, needs_model, taken_rows
-from metaal.policies.rules.points import Points, input_points
+from metaal.policies.rules.geometry import input_points
 from metaal.pool import Pool
 
 MAX_FISHER_WIDTH = 512

@@ -4,7 +4,7 @@ import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
 from metaal.policies.rules.choosing import highest, model_of, needs_model, scores_of_open
-from metaal.policies.rules.points import input_points
+from metaal.policies.rules.geometry import input_points
 from metaal.pool import Pool
 
 DENSITY_SAMPLE = 2000

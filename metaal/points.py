@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metaal.arrays import Array, Matrix, Rows, column_scales
-from metaal.pool import Pool
+from metaal.arrays import Array, Matrix, Rows
 
 CELLS_PER_BLOCK = 200_000
 
@@ -78,22 +77,3 @@ class Points:
 def blocks(length: int, width: int) -> Iterator[slice]:
     step = max(CELLS_PER_BLOCK // max(width, 1), 32)
     return (slice(start, start + step) for start in range(0, max(length, 1), step))
-
-
-def input_points(pool: Pool, *row_sets: Rows, centered: bool = True) -> list[Points]:
-    """Each set of rows as points, with columns in mixed units brought to one scale."""
-    sample = pool.numbers(np.arange(0, len(pool.data), 1 + len(pool.data) // 512))
-    if sparse.issparse(sample):
-        return [Points.of(pool.numbers(rows)) for rows in row_sets]
-    # Centering changes no distance, but far from the origin float32 would lose them.
-    shift, scales = sample.mean(0) * centered, column_scales(sample)
-    return [Points.of(_standardized(pool, rows, shift, scales)) for rows in row_sets]
-
-
-def _standardized(pool: Pool, rows: Rows, shift: Array, scales: Array) -> Array:
-    X = np.empty((len(rows), len(scales)), np.float32)
-    for block in blocks(len(rows), 4 * len(scales)):
-        np.subtract(pool.numbers(rows[block]), shift, out=X[block])
-    if (scales != 1).any():
-        X /= scales.astype(np.float32)
-    return X
