@@ -1,7 +1,7 @@
 """Accuracy, with a 95% interval, from a random sample that the model was not trained on."""
 
 from dataclasses import dataclass
-from math import log
+from math import ceil, floor, log
 
 from scipy.optimize import brentq
 from scipy.special import betaincinv, betaln, xlog1py, xlogy
@@ -36,6 +36,7 @@ def estimate_accuracy(correct: int, audited: int, *, left: int, trained: int, wa
     # The rows that are left are a sample too, and when they are few their accuracy strays as well.
     worth = audited * left / (audited + left)
     low, high = (anytime_interval if watched else exact_interval)(estimate * worth, (1 - estimate) * worth)
+    low, high = floor(low * left) / left, ceil(high * left) / left
     gone = trained / (trained + audited + left)
     return Accuracy(estimate, low, high, audited, (1 - gone) * low, (1 - gone) * high + gone)
 

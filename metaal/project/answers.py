@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
 def read_entries(path: Path, layout: Layout) -> list[Entry]:
     """The lines of an answers file, or the tasks of a Label Studio export."""
-    if path.suffix.lower() == ".json":
+    if is_label_studio(path):
         from metaal.project.label_studio import read_export
 
         return read_export(path)
@@ -66,7 +66,12 @@ def texts(values: Any) -> list[str]:
 
 
 def file_author(author: Author, path: Path) -> Author:
-    return author._replace(source=f"file {path.name}")
+    # Each of Label Studio's exports has a new name, and repeats the answers of the one before.
+    return author._replace(source="Label Studio" if is_label_studio(path) else f"file {path.name}")
+
+
+def is_label_studio(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
 
 
 def _answer_columns(header: Sequence[str], layout: Layout, source: str) -> tuple[int, int]:
@@ -117,16 +122,17 @@ def find_row(db: Connection, id: str, place: str, retyped: bool = False) -> int:
         raise MetaalError(f"{place}: No row has the id {id!r}. {advice or 'Copy the id from the batch.'}")
     if id in alike and not (retyped and re.fullmatch(r"-?[1-9]\d*|0|-?\d+\.\d*[1-9]", id)):
         return alike[id]
-    asked = [
-        row for row in alike.values() if db.execute("SELECT 1 FROM asked WHERE row = ?", [row]).fetchone()
-    ]
-    candidates = asked or list(alike.values())
+    candidates = [row for row in alike.values() if _was_asked(db, row)] or list(alike.values())
     if len(candidates) > 1:
         raise MetaalError(
             f"{place}: The id {id!r} may mean {' or '.join(map(repr, alike))}, since spreadsheets reformat "
             f"numbers. Write the one you mean after an apostrophe, as in '{next(iter(alike))}"
         )
     return candidates[0]
+
+
+def _was_asked(db: Connection, row: int) -> bool:
+    return db.execute("SELECT 1 FROM asked WHERE row = ?", [row]).fetchone() is not None
 
 
 def _ids_like(db: Connection, id: str) -> dict[str, int]:
@@ -140,9 +146,10 @@ def tell(
     known = Classes(db).names
     resolved = ledger.resolve(db, to_answers(db, entries, retyped=from_file), new_classes)
     outcomes = [_outcome(db, answer, author.source if from_file else None) for answer in resolved]
-    news = (answer for answer, it in zip(resolved, outcomes, strict=True) if it in ("new", "corrected"))
-    ledger.record(db, news, author)
-    return Receipt(**Counter(outcomes), new_classes=Classes(db).names[len(known) :])
+    told = list(zip(resolved, outcomes, strict=True))
+    ledger.record(db, (answer for answer, outcome in told if outcome in ("new", "corrected")), author)
+    unasked = sum(outcome == "new" and not _was_asked(db, answer.row) for answer, outcome in told)
+    return Receipt(**Counter(outcomes), unasked=unasked, new_classes=Classes(db).names[len(known) :])
 
 
 def untold(db: Connection, entries: Sequence[Entry], author: Author) -> list[Answer]:

@@ -56,7 +56,7 @@ def _write(project: "Project", frame: "DataFrame", out: Path) -> None:
     from metaal.project.exporting import deliver
     from metaal.project.label_studio import write_tasks
 
-    if out.suffix.lower() != ".json":
+    if not answers.is_label_studio(out):
         deliver([frame], out, project.layout)
     elif not project.classes:
         raise MetaalError(

@@ -31,9 +31,11 @@ def hand_out(model: ProjectModel, n: int, holder: str, seconds: float | None = N
     """
     n, database, rows = whole_number(n, "The batch size"), model.table.database, list[int]()
     with database.writing() as db:
-        ledger.release(db, "expires < ?", time.time())
+        outdated = bool(ledger.release(db, "expires < ?", time.time()))
     while len(rows) < n:
-        model.refresh()
+        if outdated:
+            model.refresh()
+        outdated = True
         accuracy = model.accuracy()
         wanted = min(n - len(rows), _room(model))
         if wanted <= 0 or reason_to_stop(model, accuracy):

@@ -20,6 +20,7 @@ from metaal.project.settings import Layout, Settings, change_settings, save
 from metaal.project.spelling import gist
 from metaal.project.table import PICTURES_PER_CHUNK, Table, picture_columns, store_rows
 from metaal.tables.header import column_names
+from metaal.tables.reading import SUFFIXES
 
 ROWS_PER_CHUNK = 20_000
 MAX_ROWS = 5_000_000
@@ -40,6 +41,8 @@ class Wishes:
 
 
 def create(data: Any, path: Path, wishes: Wishes, settings: dict[str, Any], who: str) -> None:
+    if path.suffix.lower() in SUFFIXES:
+        raise MetaalError(f"{path} would be taken for a table. Call the project {path.stem}.metaal instead.")
     with new_database(path) as database:
         with database.writing() as db:
             change_settings(db, Settings(), {"strategy": Settings.strategy} | settings)
@@ -107,7 +110,7 @@ def _understand(table: Table, dtypes: dict[str, str], wishes: Wishes) -> tuple[L
     embed = (
         str(Path(wishes.embed).absolute()) if wishes.embed and Path(wishes.embed).is_dir() else wishes.embed
     )
-    encoder = tables.Encoder(ignore, embed).fit(sample)
+    encoder = tables.Encoder(ignore, embed).fit(table.by_line(sample))
     _check_size(table.n_rows, encoder.width)
     layout = Layout(
         n_rows=table.n_rows,
@@ -140,7 +143,7 @@ def _encode(
     """Store the features, ids and groups. Returns the labels that the rows have."""
     labels = {}
     for chunk in progress(table.chunks(), "Encoding", table.n_rows):
-        rows, numbers = chunk.index.tolist(), encoder.transform(chunk).astype("<f4").tobytes()
+        rows, numbers = chunk.index.tolist(), encoder.transform(table.by_line(chunk)).astype("<f4").tobytes()
         ids, groups, given = (_texts(chunk, name) for name in (id, group, label))
         ids = ids if id else [str(row) for row in rows]
         labels |= {row: sys.intern(text) for row, text in zip(rows, given, strict=True) if text}

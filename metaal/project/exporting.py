@@ -18,7 +18,7 @@ from metaal.project.table import Table, picture_columns, stored_pictures
 
 def batch(table: Table, layout: Layout, rows: Sequence[int]) -> pd.DataFrame:
     """The id, the row, and an empty column for the label."""
-    frame = _as_it_came(table.frame(rows)[layout.shown], layout)
+    frame = table.frame(rows)[layout.shown]
     frame.insert(0, layout.id_heading, pd.array(table.ids(rows), "string"))
     return frame.assign(**{layout.label_heading: pd.Series("", frame.index, object)})
 
@@ -26,11 +26,10 @@ def batch(table: Table, layout: Layout, rows: Sequence[int]) -> pd.DataFrame:
 def labeled_rows(model: ProjectModel) -> Iterator[pd.DataFrame]:
     """Every row as it came, with its label and what the model makes of it."""
     layout, labels, rejected = model.layout, model.now.labels, model.now.rejected
+    # A column named `label` that came with the data is brought up to date where it stands.
+    heading = layout.label if layout.label and layout.label.casefold() == "label" else layout.label_heading
     for chunk in progress(model.table.chunks(), "Exporting", layout.n_rows):
-        # A label column that came with the data is brought up to date where it stands.
-        heading = layout.label if (layout.label or "").casefold() == "label" else layout.label_heading
-        frame = _as_it_came(chunk, layout)
-        frame[heading] = pd.array([labels.get(row) for row in chunk.index], "string")
+        frame = chunk.assign(**{heading: pd.array([labels.get(row) for row in chunk.index], "string")})
         guesses = model.predict(model.features[chunk.index]) if model.trained else (None, float("nan"))
         frame = _with_predictions(frame, *guesses)
         frame.loc[frame.index.isin(rejected), frame.columns[-2:]] = None
@@ -72,10 +71,6 @@ def deliver(frames: Iterable[pd.DataFrame], out: Any, layout: Layout) -> pd.Data
     left_out = [] if Path(out).suffix.lower() == ".parquet" else layout.pictures
     tables.write_table((frame.drop(columns=left_out, errors="ignore") for frame in frames), out)
     return None
-
-
-def _as_it_came(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    return frame.astype({name: layout.dtypes[name] for name in frame})
 
 
 def _with_predictions(frame: pd.DataFrame, predicted: Any, confidence: Any) -> pd.DataFrame:

@@ -48,6 +48,8 @@ class Receipt:
     unchanged: int = 0
     outdated: int = 0
     """Told before from the same file and changed since, so not told again."""
+    unasked: int = 0
+    """How many of the new answers are for rows that were never asked for."""
     new_classes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -56,6 +58,11 @@ class Receipt:
             lines.append(
                 f"Left out {self.outdated:,} that this file gave before and that were changed since. "
                 "To restore them, tell a copy of the file under another name."
+            )
+        if self.unasked:
+            lines.append(
+                f"{self.unasked:,} of the new ones are for rows that were not asked for. "
+                "If that is a surprise, check the ids; `metaal undo` takes the file back."
             )
         if self.new_classes:
             lines.append(f"New classes: {', '.join(self.new_classes)}")

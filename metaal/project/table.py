@@ -1,8 +1,9 @@
 """The project's copy of the data."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from itertools import repeat
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -71,14 +72,18 @@ def _from_json(cell: dict[str, Any]) -> Any:
 class Table:
     """Reads the rows back. They never change, so it reads in many short transactions that hold nobody up."""
 
-    def __init__(self, database: Database, n_rows: int, columns: Iterable[str], pictures: list[str]) -> None:
-        self.database, self.n_rows, self.columns, self.pictures = database, n_rows, list(columns), pictures
+    def __init__(self, database: Database, n_rows: int, dtypes: dict[str, str], pictures: list[str]) -> None:
+        self.database, self.n_rows, self.dtypes, self.pictures = database, n_rows, dtypes, pictures
+        self.columns = list(dtypes)
 
     def frame(self, rows: Sequence[int]) -> "pd.DataFrame":
-        """The rows, indexed by their numbers, with pictures as bytes."""
+        """The rows in the types that they came in, indexed by their numbers, with pictures as bytes."""
         import pandas as pd
 
-        return pd.DataFrame(self._cells(rows), list(rows), self.columns, dtype=object)
+        cells = self._cells(rows)
+        columns = zip(self.dtypes.items(), zip(*cells, strict=True) if cells else repeat(()), strict=False)
+        typed = {name: pd.Series(column, dtype=dtype) for (name, dtype), column in columns}
+        return pd.DataFrame(typed).set_axis(pd.Index(rows, "int64"))
 
     def chunks(self) -> Iterator["pd.DataFrame"]:
         step = PICTURES_PER_CHUNK if self.pictures else max(CELLS_PER_CHUNK // len(self.columns), 1)
@@ -91,19 +96,29 @@ class Table:
 
         return sample_rows(self.chunks())
 
+    def by_line(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        """The same rows under their lines in the data file, which is how an error should name them."""
+        lines = [line for (line,) in self._select("line", "rows", frame.index.tolist())]
+        return frame.set_axis(lines).rename_axis("line")
+
     def ids(self, rows: Sequence[int]) -> list[str]:
         return [id for (id,) in self._select("it.id", "ids", rows)]
 
     def records(self, rows: Sequence[int], columns: Sequence[str]) -> list[Record]:
         from metaal.tables import cell_text
 
-        records = []
-        for row, id, cells in zip(rows, self.ids(rows), self._cells(rows), strict=True):
-            named = dict(zip(self.columns, cells, strict=True))
-            texts = {name: cell_text(named[name]) for name in columns if name not in self.pictures}
-            pictures = {name: _data_address(named[name]) for name in self.pictures if named[name]}
-            records.append(Record(row, id, texts, pictures))
-        return records
+        frame = self.frame(rows)
+        texts = {name: frame[name].array for name in columns if name not in self.pictures}
+        pictures = {name: frame[name].array for name in self.pictures}
+        return [
+            Record(
+                row,
+                id,
+                {name: cell_text(cells[place]) for name, cells in texts.items()},
+                {name: _data_address(cells[place]) for name, cells in pictures.items() if cells[place]},
+            )
+            for place, (row, id) in enumerate(zip(rows, self.ids(rows), strict=True))
+        ]
 
     def features(self, width: int) -> "Array":
         import numpy as np

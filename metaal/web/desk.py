@@ -32,13 +32,8 @@ class Desk:
         """The rows that this tab holds but doesn't show, as after a reload; if there are none, new ones."""
         self.visitors.add(author.source)
         with self.database.writing() as db:
-            renewal = (
-                "UPDATE asked SET expires = ? WHERE place IN (SELECT place FROM pending WHERE holder = ?)"
-            )
-            held = sorted(
-                db.execute(f"{renewal} RETURNING place, row", [time.time() + SECONDS_HELD, author.source])
-            )
-        if not (rows := [row for _, row in held if row not in showing][:BATCH_SIZE]):
+            held = _renew(db, author)
+        if not (rows := [row for row in held if row not in showing][:BATCH_SIZE]):
             with self.project.model() as model:
                 rows = hand_out(model, BATCH_SIZE, author.source, SECONDS_HELD)
         return self.cards(rows)
@@ -49,6 +44,7 @@ class Desk:
         with self.database.writing() as db:
             name = Classes(db).require(label) if state == "labeled" else ""
             ledger.record(db, [Answer(row, state, name)], author)
+            _renew(db, author)
             return {"answer": _answer(db, row), "counts": _counts(db)}
 
     def undo(self, author: Author) -> list[Card]:
@@ -104,6 +100,13 @@ class Desk:
         if self.visitors:
             with self.database.writing() as db:
                 ledger.release(db, "holder IN (SELECT value FROM json_each(?))", json.dumps([*self.visitors]))
+
+
+def _renew(db: Connection, author: Author) -> list[int]:
+    """Let a tab keep its pending rows for longer, and return them in the order in which they were chosen."""
+    query = "UPDATE asked SET expires = ? WHERE place IN (SELECT place FROM pending WHERE holder = ?)"
+    held = db.execute(f"{query} RETURNING place, row", [time.time() + SECONDS_HELD, author.source])
+    return [row for _, row in sorted(held)]
 
 
 def _answer(db: Connection, row: int) -> dict[str, Any] | None:

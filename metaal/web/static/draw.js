@@ -41,8 +41,9 @@ export function drawAnswer(node, card, withAuthor) {
 
 export function classElement({ name, labels, key, isNew }, most) {
   const bar = element("span", "bar");
-  bar.style.width = `${(100 * labels) / most}%`;
-  const title = element("span", "title", isNew ? `Add the class “${name}”` : name);
+  bar.style.width = `calc((100% - 20px) * ${labels / most})`;
+  const breakable = name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
+  const title = element("span", "title", ...(isNew ? [`Add the class “${name}”`] : breakable));
   const pick = element("button", "pick", key && element("kbd", "", key), title);
   pick.title = name;
   if (isNew) return element("li", "new", pick);
@@ -52,11 +53,12 @@ export function classElement({ name, labels, key, isNew }, most) {
   return element("li", "", pick, rename);
 }
 
+// The interval is the headline: from a handful of rows, the estimate alone would mislead.
 export function drawAccuracy({ accuracy, progress, settings, open }) {
-  $("accuracy").textContent = accuracy ? `${Math.round(100 * accuracy.estimate)}%` : "–";
+  $("accuracy").textContent = accuracy ? `${Math.floor(100 * accuracy.low)}–${Math.ceil(100 * accuracy.high)}%` : "–";
   $("interval").textContent = accuracy
-    ? `95% interval: ${Math.floor(100 * accuracy.low)}% to ${Math.ceil(100 * accuracy.high)}%, ` +
-      `from a random sample of ${count(accuracy.audited)} that the model is not trained on.`
+    ? `A 95% interval. The model is right on ${Math.round(100 * accuracy.estimate)}% of a random ` +
+      `sample of ${count(accuracy.audited)} that it is not trained on.`
     : open ? "A few rows are drawn at random to measure it. None has a label yet." : "No row is open.";
   drawChart(progress, settings.target);
 }

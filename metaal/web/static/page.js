@@ -52,6 +52,11 @@ function move(step) {
   activate(lists[view][lists[view].indexOf(active) + step] ?? active);
 }
 
+function zoom() {
+  $("cards").classList.toggle("zoomed");
+  activate(active);
+}
+
 function showCounts({ classes }) {
   picker.update(classes);
   $("labeled").textContent = count(classes.reduce((sum, [, labels]) => sum + labels, 0));
@@ -205,7 +210,8 @@ function commandFor({ key, ctrlKey, metaKey, altKey, target }) {
   if (numbered) return () => picker.pick(numbered);
   const [back, on] = [() => move(-1), () => move(1)];
   const [skip, reject] = [() => answer("skipped"), () => answer("rejected")];
-  return { ArrowUp: back, ArrowLeft: back, ArrowDown: on, ArrowRight: on, " ": skip, Delete: reject }[key];
+  const arrows = { ArrowUp: back, ArrowLeft: back, ArrowDown: on, ArrowRight: on };
+  return { ...arrows, " ": skip, Delete: reject, Enter: zoom }[key];
 }
 
 addEventListener("keydown", (event) => {
