@@ -31,7 +31,8 @@ def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array) -> Model:
     from sklearn.base import clone
 
     estimator = clone(model.estimator, safe=False)
-    estimator.fit(model.inputs(data, rows), targets)
+    unlabeled = {"pool": data} if getattr(estimator, "learns_from_pool", False) else {}
+    estimator.fit(model.inputs(data, rows), targets, **unlabeled)
     return replace(model, estimator=estimator)
 
 

@@ -18,6 +18,18 @@ SMALL_BOOSTING: dict[str, Any] = {
 }
 
 
+def _auto(seed: int) -> Any:
+    from metaal.learners.auto import AutoClassifier
+
+    return AutoClassifier(seed)
+
+
+def _regression_auto(seed: int) -> Any:
+    from metaal.learners.auto import AutoRegressor
+
+    return AutoRegressor(seed)
+
+
 def _logistic(seed: int) -> Any:
     from sklearn.linear_model import LogisticRegression
 
@@ -75,7 +87,7 @@ def _regression_boosting(seed: int) -> Any:
 
 LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
     "classification": {
-        "auto": _logistic,
+        "auto": _auto,
         "logistic": _logistic,
         "forest": _forest,
         "boosting": _boosting,
@@ -84,7 +96,7 @@ LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
         "quick_forest": _quick_forest,
     },
     "regression": {
-        "auto": _regression_forest,
+        "auto": _regression_auto,
         "linear": _linear,
         "forest": _regression_forest,
         "boosting": _regression_boosting,

@@ -1,0 +1,79 @@
+"""What the unlabeled rows teach: the scale of each column, and which rows lie near one another."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from metaal.arrays import Array, Matrix, column_scales
+from metaal.data import Data
+from metaal.points import Points, blocks
+
+MAX_LANDMARKS = 2048
+EXAMPLES = 400
+NEIGHBORS = 8
+DIRECTIONS = 32
+LEADING_DIRECTIONS = 12
+
+
+class Landmarks:
+    """A sample of the pool, in random order.
+
+    Rows of one class tend to lie together. So the mean of a row's neighbors is a copy of it with less
+    noise, from which a few labels generalize better.
+    """
+
+    def __init__(self, sample: Matrix) -> None:
+        self.center, self.scales = None, np.ones(1)
+        if not sparse.issparse(sample):
+            self.center = sample.mean(0, dtype=float)
+            self.scales = column_scales(sample - self.center)
+        self.scales = self.scales * np.sqrt(Points.of(self.scaled(sample)).variance())
+        scaled = self.scaled(sample)
+        self.examples = scaled[:EXAMPLES]
+        # Hashed text has millions of columns, nearly all of them empty.
+        self.used = np.union1d(scaled.indices, [0]) if sparse.issparse(scaled) else slice(None)
+        used = scaled[:, self.used]
+        main = randomized_svd(used, min(DIRECTIONS, *used.shape), n_iter=2, random_state=0)[2].T.copy()
+        self.leading = main[:, :LEADING_DIRECTIONS].copy()
+        self.directions = main if len(main) > DIRECTIONS else np.eye(len(main), dtype=np.float32)
+        points = Points.of(used @ self.directions)
+        self.groups = min(NEIGHBORS, max(len(points) // 32, 1))
+        points = points[: len(points) - len(points) % self.groups]
+        # With a 1 appended to a row, one product gives its closeness to every landmark.
+        self.closeness = np.ascontiguousarray(np.c_[points.X, -points.norms / 2].T)
+        self.means = points.X[self._neighbors(points.X)].mean(0)
+
+    def scaled(self, X: Matrix) -> Matrix:
+        """As float32, with mixed units evened out. Sparse rows stay sparse."""
+        if self.center is None:
+            return sparse.csr_array(X, dtype=np.float32) / np.float32(self.scales[0])
+        return (((X.toarray() if sparse.issparse(X) else X) - self.center) / self.scales).astype(np.float32)
+
+    def extra_columns(self, scaled: Matrix) -> Array:
+        """The mean of each row's neighbors' neighbors, and its place along the leading directions."""
+        used = scaled[:, self.used]
+        surroundings = self.means[self._neighbors(used @ self.directions)].mean(0)
+        return np.hstack([1.3 * surroundings, 0.7 * (used @ self.leading)])
+
+    def _neighbors(self, projected: Array) -> Array:
+        """Shape (groups, rows): the nearest landmark in each group, which is much quicker than a top k."""
+        rows, count = np.c_[projected, np.ones(len(projected), np.float32)], self.closeness.shape[1]
+        size = count // self.groups
+        nearest = [
+            (rows[block] @ self.closeness).reshape(-1, self.groups, size).argmax(2)
+            for block in blocks(len(rows), count)
+        ]
+        return (np.concatenate(nearest) + size * np.arange(self.groups)).T
+
+
+# Every refit in a loop sees the same pool.
+_known: "WeakKeyDictionary[Data, Landmarks]" = WeakKeyDictionary()
+
+
+def landmarks_of(data: Data) -> Landmarks:
+    if data not in _known:
+        rows = np.random.default_rng(0).choice(len(data), min(len(data), MAX_LANDMARKS), replace=False)
+        _known[data] = Landmarks(data.numbers(rows))
+    return _known[data]
