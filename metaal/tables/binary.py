@@ -117,8 +117,9 @@ def _main_array(arrays: dict[str, Array], path: Path) -> str:
     found = [name for name in shaped if name.lower() in FEATURE_ARRAYS and "indptr" not in arrays]
     found = found or [name for name in shaped if arrays[name].ndim > 1]
     if len(found) != 1:
+        contents = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
         raise MetaalError(
-            f"{path} holds {', '.join(f'{name} {array.shape}' for name, array in arrays.items()) or 'nothing'}. "
+            f"{path} holds {contents or 'nothing'}. "
             "Save one dense array with a row for each item, as in np.savez(path, X=X, y=y)."
         )
     return found[0]

@@ -6,6 +6,9 @@ import re
 from datetime import date, datetime, time
 from typing import Any
 
+GAP_WORDS = r"(?i)^(|na|n/a|n\.a\.|nan|nat|null|none|nil|missing|\\N|[-?.]+|#[a-z/0]+[!?]?)$"
+"""What stands for a gap among numbers or dates. Among categories and labels, each is a value."""
+
 # Apostrophes already in front count too, or `unguard` could not tell them from ours.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]*\d([eE][+-]?\d+)?%?\s*")
@@ -15,7 +18,7 @@ def cell_text(value: Any) -> str:
     """The same text for the same value, whichever format it came from. A gap is the empty string."""
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple | dict) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple | dict) or getattr(value, "shape", ()) != ():
         return json.dumps(value, ensure_ascii=False, default=plain_value)
     if is_gap(value):
         return ""

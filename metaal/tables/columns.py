@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from metaal.arrays import Array
-from metaal.errors import MetaalError
 from metaal.tables import parsing
+from metaal.tables.cells import GAP_WORDS
 from metaal.tables.images import is_image
 from metaal.tables.parsing import Texts, as_texts, matches
 
@@ -23,9 +23,9 @@ Kind: TypeAlias = Literal[
 MAX_CATEGORIES = 100
 FEW_VALUES = 20
 MOST = 0.9
-ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|idx|row|rowid|#|unnamed: 0)|.*[a-z](Id|ID)", re.DOTALL
-)
+ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*)|.*[a-z](Id|ID)")
+SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(number|no|nr|key|code|ref|#)\.?|index|idx|row|rowid|unnamed: 0")
+NUMBER_LIKE = r"(?i)^[^\pL]{1,40}(e[-+]?\d+)?$|^[-+]?inf(inity)?$"
 CODE_SHAPES = (
     r"(?i)^([a-z]{1,12}[-_/#]?\d[\d_/-]*|\d+-[a-z\d-]+|[\da-f-]{16,}|[^\s@]+@[^\s@]+"
     r"|.*\.(png|jpe?g|gif|bmp|tiff?|webp))$"
@@ -82,14 +82,13 @@ def describe(columns: Sequence[Column]) -> str:
             run = [Column(f"{run[0].name} ... {run[-1].name}", kind, f"{len(run):,} columns")]
         for column in run:
             name = column.name if column.name.isprintable() else repr(column.name)
-            lines.append(
-                (name, kind, ", ".join(filter(None, ["" if column.used else "not used", column.note])))
-            )
+            lines.append((name, kind, _joined("" if column.used else "not used", column.note)))
     width = min(max((len(name) for name, _, _ in lines), default=0), 40)
     return "\n".join(f"{name:<{width}}  {kind:<8}  {note}".rstrip() for name, kind, note in lines)
 
 
 def _kind(cells: pd.Series, mark: str, alone: bool) -> tuple[Kind, str]:
+    """A column that is `alone` is never taken for an id, as nothing would be left."""
     if _holds_images(cells):
         return "image", _gaps(cells.map(is_image).to_numpy(bool))
     if parsing.is_numeric(cells) and cells.notna().any():
@@ -97,47 +96,41 @@ def _kind(cells: pd.Series, mark: str, alone: bool) -> tuple[Kind, str]:
     if _holds_vectors(cells):
         return "vector", ""
     texts = as_texts(cells)
-    filled = ~matches(texts, parsing.GAP_WORDS)
-    n_values = len(pc.unique(texts))
-    if n_values <= 1 and not filled.any():
-        return "empty", ""
-    if filled.any() and not isinstance(cells.dtype, pd.CategoricalDtype):
+    filled = ~matches(texts, GAP_WORDS)
+    n_values = len(pc.unique(parsing.as_categories(texts)))
+    if not filled.any():
+        return ("empty", "") if n_values <= 1 else ("category", f"{n_values} values")
+    if (
+        not isinstance(cells.dtype, pd.CategoricalDtype)
+        and matches(texts, NUMBER_LIKE)[filled].mean() >= MOST
+    ):
         numbers = parsing.as_numbers(cells, mark)
         strays = filled & np.isnan(numbers)
         # Among a few values, one like "5+" is a category of its own rather than a slip.
         if strays.sum() <= (1 - MOST) * filled.sum() * (n_values > FEW_VALUES):
             kind, note = _number_kind(cells, numbers, alone)
-            return kind, ", ".join(filter(None, [note, _spelling(cells, texts, numbers, strays)]))
-    if n_values > 1 and filled.any() and matches(texts, parsing.DATE_SHAPES)[filled].mean() >= MOST:
-        return _date_kind(cells, texts)
+            return kind, _joined(note, _spelling(cells, texts, numbers, strays))
+    if n_values > 1 and matches(texts, parsing.DATE_SHAPES)[filled].mean() >= MOST:
+        day_first = bool(parsing.day_comes_first(texts))
+        dated = ~np.isnan(parsing.as_days(texts, day_first))
+        if dated[filled].mean() >= MOST:
+            return "date", _joined("day first" * day_first, _gaps(dated))
     return _word_kind(cells, texts.filter(filled), n_values, alone)
 
 
 def _number_kind(cells: pd.Series, numbers: Array, alone: bool) -> tuple[Kind, str]:
     known = ~np.isnan(numbers)
     values = np.unique(numbers[known])
-    if len(values) == 1 and np.isfinite(values[0]):
+    if len(values) == 1 and np.isfinite(values[0]) and abs(values[0]) < 2**53:
         return ("constant", "") if known.all() else ("category", "2 values")
     if not alone and np.isfinite(values).all() and (values % 1 == 0).all():
         if ID_NAME.fullmatch(str(cells.name)):
-            return _id_kind(len(values), int(known.sum()))
+            return _id_kind(len(pc.unique(as_texts(cells))), int(known.sum()))
+        if len(values) == len(cells) and SERIAL_NAME.fullmatch(str(cells.name)):
+            return "id", ""
         if len(values) == len(cells) >= FEW_VALUES and np.ptp(values) <= 1.05 * _rows_spanned(cells):
             return "id", "counts the rows"
     return "number", _gaps(known)
-
-
-def _date_kind(cells: pd.Series, texts: Texts) -> tuple[Kind, str]:
-    day_first = parsing.day_comes_first(texts)
-    days = parsing.as_days(texts, bool(day_first))
-    if np.isnan(days).all():
-        return _word_kind(cells, texts, len(pc.unique(texts)), alone=False)
-    if day_first is None:
-        position = int(np.nanargmax(abs(days - parsing.as_days(texts, True))))
-        raise MetaalError(
-            f"The date {texts[position].as_py()!r} in {parsing.place(cells, position)} may have the day or "
-            "the month first, and no other row settles it. Write dates as 2024-12-31, or ignore the column."
-        )
-    return "date", ", ".join(filter(None, ["day first" * day_first, _gaps(~np.isnan(days))]))
 
 
 def _word_kind(cells: pd.Series, words: Texts, n_values: int, alone: bool) -> tuple[Kind, str]:
@@ -145,11 +138,11 @@ def _word_kind(cells: pd.Series, words: Texts, n_values: int, alone: bool) -> tu
         return "constant", ""
     if not alone and ID_NAME.fullmatch(str(cells.name)):
         return _id_kind(n_values, len(words))
-    if not alone and n_values > MOST * len(words) > 5 and matches(words, CODE_SHAPES).mean() >= MOST:
+    if not alone and n_values > MOST * len(words) > 1 and matches(words, CODE_SHAPES).mean() >= MOST:
         return "id", "a different code in each row"
     length = parsing.words_per_cell(words)
-    few = n_values <= FEW_VALUES and length < 2
-    if few or (n_values <= min(MAX_CATEGORIES, len(cells) / 2) and (length < 5 or n_values <= FEW_VALUES)):
+    few, repeated = n_values <= FEW_VALUES, n_values <= min(MAX_CATEGORIES, len(cells) / 2)
+    if (few and length < 2) or (repeated and (few or length < 5)):
         return "category", f"{n_values} values"
     return "text", f"about {length:.0f} word{'s' * (length >= 1.5)}"
 
@@ -165,7 +158,7 @@ def _rows_spanned(cells: pd.Series) -> int:
 
 
 def _holds_images(cells: pd.Series) -> bool:
-    return cells.dtype == object and any(map(is_image, cells.array))
+    return cells.dtype == object and any(map(is_image, cells.to_numpy()))
 
 
 def _holds_vectors(cells: pd.Series) -> bool:
@@ -174,6 +167,10 @@ def _holds_vectors(cells: pd.Series) -> bool:
     if not len(first) or not matches(first, r"^\[\s*-?\d[-+\d.eE\s]*,[-+\d.eE,\s]*\]$").all():
         return False
     return len(pc.unique(pc.count_substring(first, ","))) == 1
+
+
+def _joined(*notes: str) -> str:
+    return ", ".join(filter(None, notes))
 
 
 def _gaps(known: Array) -> str:

@@ -48,7 +48,8 @@ class Text:
         texts = self._texts(frame)
         counts = _gram_counts(texts[:: 1 + sum(map(len, texts)) // FITTED_CHARACTERS])
         frequency = np.bincount(counts.indices, minlength=HASHED_GRAMS)
-        self.grams = np.argsort(-frequency, kind="stable")[: min(MAX_GRAMS, np.count_nonzero(frequency))]
+        seen = np.flatnonzero(frequency)
+        self.grams = seen[np.argsort(-frequency[seen], kind="stable")[:MAX_GRAMS]]
         rarity = 1 + np.log((1 + counts.shape[0]) / (1 + frequency[self.grams]))
         self.weights = sparse.diags(rarity.astype(np.float32))
         self.directions = Directions(self._weighted(counts), NAME_WIDTH if brief else TEXT_WIDTH, spread)

@@ -1,6 +1,6 @@
 """Turning a table of mixed columns into a matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -81,7 +81,11 @@ class Encoder:
     def _fit_encodings(self, sample: pd.DataFrame, columns: list[Column]) -> list[Encoding]:
         numbers = [column.name for column in columns if column.kind == "number"]
         encodings: list[Encoding] = [Numbers(sample, numbers)] if numbers else []
-        plain = {"category": Categories, "date": Dates, "vector": Vectors}
+        plain: dict[str, Callable[[pd.DataFrame, str], Encoding]] = {
+            "category": Categories,
+            "date": Dates,
+            "vector": Vectors,
+        }
         encodings += [plain[column.kind](sample, column.name) for column in columns if column.kind in plain]
         content = [column for column in columns if column.kind in ("text", "image")]
         # Beside other columns, which may matter more, text and images must not drown them out.

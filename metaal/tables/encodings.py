@@ -101,9 +101,7 @@ class Categories:
         return positions[:, None] == np.arange(self.width)
 
     def _read(self, frame: pd.DataFrame) -> parsing.Texts:
-        """Spreadsheets turn true into TRUE, and pandas turns 7 into 7.0."""
-        texts = pc.replace_substring_regex(parsing.as_texts(frame[self.name]), r"^(\d+)\.0$", r"\1")
-        return pc.if_else(parsing.matches(texts, "(?i)^(true|false)$"), pc.ascii_lower(texts), texts)
+        return parsing.as_categories(parsing.as_texts(frame[self.name]))
 
 
 class Dates:
@@ -111,7 +109,7 @@ class Dates:
 
     def __init__(self, frame: pd.DataFrame, name: str) -> None:
         self.name = name
-        self.day_first = bool(parsing.day_comes_first(parsing.as_texts(frame[name])))
+        self.day_first = _settled_order(frame[name])
         days = self._read(frame)
         self.scale = Scale(days)
         known = days[~np.isnan(days)]
@@ -132,6 +130,18 @@ class Dates:
 def evenly(frame: pd.DataFrame, size: int) -> pd.DataFrame:
     """At most `size` rows, from all parts of the frame."""
     return frame.iloc[:: -(-len(frame) // size)]
+
+
+def _settled_order(cells: pd.Series) -> bool:
+    texts = parsing.as_texts(cells)
+    day_first = parsing.day_comes_first(texts)
+    if day_first is None:
+        position = int(np.nanargmax(abs(parsing.as_days(texts, False) - parsing.as_days(texts, True))))
+        raise MetaalError(
+            f"The date {texts[position].as_py()!r} in {parsing.place(cells, position)} may have the day or "
+            "the month first, and no other row settles it. Write dates as 2024-12-31, or ignore the column."
+        )
+    return day_first
 
 
 def _unit_length(vectors: Array) -> Array:

@@ -9,7 +9,7 @@ from statistics import mode
 from typing import Any, TypeAlias
 
 from metaal.errors import MetaalError
-from metaal.tables.cells import cell_text
+from metaal.tables.cells import GAP_WORDS, cell_text
 
 Records: TypeAlias = Iterator[tuple[int, list[Any]]]
 """Each row's cells, with its line or row number in the file."""
@@ -17,6 +17,8 @@ Records: TypeAlias = Iterator[tuple[int, list[Any]]]
 MAX_COLUMNS = 20_000
 MAX_TITLE_ROWS = 20
 PREVIEW_ROWS = 200
+NUMBER = re.compile(r"\W{0,3}\d[\d.,\s]{0,30}([eE][-+]?\d+)?\W{0,3}")
+TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
 
 
 def under_header(records: Records, path: Path, unit: str) -> Records:
@@ -30,13 +32,16 @@ def under_header(records: Records, path: Path, unit: str) -> Records:
     used = [i for i in range(len(header)) if any(i < len(row) and _is_filled(row[i]) for row in rows)]
     names = column_names([header[i] for i in used], path)
     _refuse_numbers_as_names(names, f"{path}, {unit} {start}")
+    _refuse_second_header(body, f"{path}, {unit}")
     yield start, names
+    line, cells = start, names
     for line, cells in chain(body, records):
         if not len(cells) == len(header) == len(used):
             cells = _used_cells(cells, used, f"{path}, {unit} {line}")
         # Files that were joined end to end repeat their header.
         if cells != names or len(names) == 1:
             yield line, cells
+    _refuse_totals(cells, [row for number, row in body if number != line], f"{path}, {unit} {line}")
 
 
 def column_names(header: Sequence[Any], source: object) -> list[str]:
@@ -73,6 +78,31 @@ def _refuse_numbers_as_names(names: list[str], place: str) -> None:
     numbers = [float(name) for name in names if re.fullmatch(r"-?\d*\.?\d+([eE][-+]?\d+)?", name)]
     if 2 * len(numbers) > len(names) and any(a > b for a, b in pairwise(numbers)):
         raise MetaalError(f"{place} holds numbers, not column names. Add a first row that names the columns.")
+
+
+def _refuse_second_header(body: list[tuple[int, list[Any]]], place: str) -> None:
+    """A row of units, or of subheadings, has words where all the later rows have numbers."""
+    if len(body) < 4:
+        return
+    texts = [[cell_text(cell).strip() for cell in cells] for _, cells in body[:20]]
+    words = []
+    for top, *column in zip(*texts, strict=False):
+        if NUMBER.fullmatch(top):
+            return
+        if not re.match(GAP_WORDS, top):
+            words.append(any(column) and all(NUMBER.fullmatch(cell) for cell in column if cell))
+    if sum(words) > 1 or (words == [True] and len(texts[0]) > 2):
+        raise MetaalError(
+            f"{place} {body[0][0]} has words above columns of numbers, like a second header or a row of "
+            "units. Remove it, so that one row names the columns."
+        )
+
+
+def _refuse_totals(last: list[Any], others: list[list[Any]], place: str) -> None:
+    first, *rest = [cell_text(cell).strip() for cell in last if _is_filled(cell)]
+    sums = TOTAL.fullmatch(first) and rest and all(map(NUMBER.fullmatch, rest))
+    if sums and not any(first in row for row in others):
+        raise MetaalError(f"{place} is a row of totals, not an item to label. Remove it.")
 
 
 def _used_cells(cells: list[Any], used: list[int], place: str) -> list[Any]:

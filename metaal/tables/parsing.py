@@ -1,7 +1,9 @@
 """Reading a column's cells as text, numbers or dates, in the ways that people write them."""
 
 import json
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,12 +13,12 @@ import pyarrow.compute as pc
 
 from metaal.arrays import Array
 from metaal.errors import MetaalError
-from metaal.tables.cells import cell_text
+from metaal.tables.cells import GAP_WORDS, cell_text
 
 Texts: TypeAlias = Any
 """An Arrow array of trimmed strings, in which a gap is the empty string."""
 
-GAP_WORDS = r"(?i)^(|na|n/a|n\.a\.|nan|nat|null|none|nil|missing|\\N|[-\x{2013}\x{2014}?.]+|#[a-z/0]+[!?]?)$"
+PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 DATE_SHAPES = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|([a-z]{3,9},? )?"
     r"(\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}|[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}))"
@@ -29,11 +31,26 @@ def is_numeric(cells: pd.Series) -> bool:
 
 
 def as_texts(cells: pd.Series) -> Texts:
+    """Characters that look alike, such as full-width digits and curly quotes, get one spelling."""
     strings = cells if isinstance(cells.dtype, pd.StringDtype) else [cell_text(cell) for cell in cells.array]
     try:
-        return pc.utf8_trim_whitespace(pa.array(strings, pa.large_string()).fill_null(""))
+        texts = pa.array(strings, pa.large_string()).fill_null("")
     except UnicodeEncodeError:  # half of an emoji, as left in JSON by a program that cut a text short
-        return as_texts(pd.Series([text.encode(errors="replace").decode() for text in strings], dtype=object))
+        texts = pa.array([text.encode(errors="replace") for text in strings], pa.large_string())
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
+    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        texts = pa.array([_one_spelling(text) for text in texts.to_pylist()], pa.large_string())
+    return pc.utf8_trim_whitespace(texts)
+
+
+def as_categories(texts: Texts) -> Texts:
+    """One spelling for Oslo, OSLO and "Oslo.", and for 7 and 7.0. Short codes, like Aa, keep their case."""
+    coded = pc.dictionary_encode(texts)
+    values = pc.replace_substring_regex(coded.dictionary, r"^(\d+)\.0$|(\pL)\.$", r"\1\2")
+    return pc.if_else(pc.greater(pc.utf8_length(values), 2), pc.utf8_lower(values), values).take(
+        coded.indices
+    )
 
 
 def matches(texts: Texts, pattern: str) -> Array:
@@ -49,11 +66,10 @@ def words_per_cell(texts: Texts) -> float:
 
 def decimal_mark(columns: Iterable[pd.Series], default: str = ".") -> str:
     """The mark belongs to the whole table, since a cell like 1,234 can be read either way."""
-    written = [as_texts(cells.iloc[:1000]) for cells in columns if not is_numeric(cells)]
-    texts = pa.chunked_array(
-        [part for column in written for part in getattr(column, "chunks", [column])], pa.large_string()
-    )
-    if not pc.any(pc.match_substring(texts, ",")).as_py() and default == ".":
+    heads = (cells.iloc[:1000] for cells in columns if not is_numeric(cells))
+    written = [as_texts(cells[~_is_typed(cells)] if cells.dtype == object else cells) for cells in heads]
+    texts = pa.chunked_array(written, pa.large_string())
+    if default == "." and not pc.any(pc.match_substring(texts, ",")).as_py():
         return default
     point, comma = (matches(texts, _number_pattern(mark)) for mark in ".,")
     lead = int(comma.sum()) - int(point.sum())
@@ -64,20 +80,11 @@ def as_numbers(cells: pd.Series, mark: str) -> Array:
     """Floats, with NaN for each gap and each cell that is not a number."""
     if is_numeric(cells):
         return cells.to_numpy(float, na_value=np.nan)
-    texts = as_texts(cells)
-    if mark == "." or (cells.dtype == object and not pc.any(pc.match_substring(texts, ",")).as_py()):
-        try:
-            return _floats(texts, pc.not_equal(texts, ""))
-        except pa.ArrowInvalid:
-            pass
-    numbers = _written_numbers(texts, mark)
-    # A column may keep to the other mark, as when one program adds it to the file of another.
-    other = _written_numbers(texts, "," if mark == "." else ".") if np.isnan(numbers).any() else numbers
-    return (
-        other
-        if np.isnan(other).sum() < np.isnan(numbers).sum()
-        else np.where(np.isnan(numbers), other, numbers)
-    )
+    if cells.dtype != object:
+        return _numbers(as_texts(cells), mark)
+    typed, numbers = _is_typed(cells), np.empty(len(cells))
+    numbers[typed], numbers[~typed] = cells[typed].to_numpy(float), _numbers(as_texts(cells[~typed]), mark)
+    return numbers
 
 
 def day_comes_first(texts: Texts) -> bool | None:
@@ -124,21 +131,48 @@ def place(cells: pd.Series, position: int) -> str:
     return f"{unit} {cells.index[position]}, column {cells.name!r}"
 
 
+def _one_spelling(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(PLAIN_PUNCTUATION)
+
+
+def _is_typed(cells: pd.Series) -> Array:
+    """Which cells are numbers already, as in a sheet that holds some numbers as text."""
+    return np.array(
+        [isinstance(cell, float) or (type(cell) is int and abs(cell) < 1e300) for cell in cells.to_numpy()],
+        bool,
+    )
+
+
+def _numbers(texts: Texts, mark: str) -> Array:
+    if mark == ".":
+        with suppress(pa.ArrowInvalid):
+            return _floats(texts, pc.not_equal(texts, ""))
+    numbers = _written_numbers(texts, mark)
+    if not np.isnan(numbers[~matches(texts, GAP_WORDS)]).any():
+        return numbers
+    # A column may keep to the other mark, as when one program adds it to the file of another.
+    other = _written_numbers(texts, "," if mark == "." else ".")
+    return (
+        other
+        if np.isnan(other).sum() < np.isnan(numbers).sum()
+        else np.where(np.isnan(numbers), other, numbers)
+    )
+
+
 def _number_pattern(mark: str) -> str:
     point, group = (r"\.", ",") if mark == "." else (",", r"\.")
-    space, sign = r" \x{a0}\x{202f}", r"[-+\x{2212}]?"
-    whole = rf"(\d+|[1-9]\d{{0,2}}(,\d\d)*([{group}{space}'\x{{2019}}]\d{{3}})+)"
+    whole = rf"(\d+|[1-9]\d{{0,2}}(,\d\d)*([{group} ']\d{{3}})+)"
     digits = rf"({whole}({point}\d*)?|{point}\d+)([eE][-+]?\d+)?"
-    amount = rf"{sign}(\p{{Sc}}[{space}]?{sign})?{digits}([{space}]?[\p{{Sc}}%])?"
+    amount = rf"[-+]?(\p{{Sc}} ?[-+]?)?{digits}-?( ?[\p{{Sc}}%])?"
     return rf"^({amount}|\({amount}\))$"
 
 
 def _written_numbers(texts: Texts, mark: str) -> Array:
     """Takes thousands separators, currency signs, percentages and an accountant's (negative) amounts."""
-    digits = pc.replace_substring_regex(texts, rf"^[^\d{mark}]+|[^\d{mark}eE+-]", "")
+    digits = pc.replace_substring_regex(texts, rf"([eE][-+]?)|[^\d{mark}]", r"\1")
     numbers = _floats(pc.replace_substring(digits, ",", "."), matches(texts, _number_pattern(mark)))
     numbers = np.where(matches(texts, r"(?i)^[-+]?inf(inity)?$"), np.inf, numbers)
-    sign = np.where(matches(texts, r"^\D*[-(\x{2212}]"), -1, 1)
+    sign = np.where(matches(texts, r"^\D*[-(]|-\D*$"), -1, 1)
     return sign * numbers / np.where(matches(texts, "%"), 100, 1)
 
 

@@ -102,4 +102,7 @@ def _unframed(path: Path) -> Records:
     for position, chunk in enumerate(read_chunks(path)):
         if position == 0:
             yield 0, list(chunk.columns)
-        yield from ((line, cells) for line, *cells in chunk.itertuples(name=None))
+        yield from (
+            (line, cells)
+            for line, *cells in zip(chunk.index, *(chunk[name].array for name in chunk), strict=True)
+        )

@@ -31,7 +31,8 @@ def workbook_records(path: Path) -> Records:
 def _only_table(workbook: CalamineWorkbook, path: Path) -> CalamineSheet:
     """Hidden sheets, empty ones and notes in a single row or column don't compete with a table."""
     shown = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = [workbook.get_sheet_by_name(name) for name in shown or workbook.sheet_names]
+    names = shown or workbook.sheet_names
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     tables = [sheet.name for sheet in sheets if min(sheet.height, sheet.width) > 1]
     if len(tables) > 1:
         raise MetaalError(

@@ -6,12 +6,14 @@ import math
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import date, time
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from metaal.errors import MetaalError
 from metaal.tables.cells import cell_text, guard, is_gap, plain_value
@@ -44,8 +46,7 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) 
 
 
 def _delimited(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> None:
-    # Without the byte order mark, Excel reads UTF-8 as the local code page. Text is always quoted, since
-    # a spreadsheet set to another separator would otherwise start a new cell in the middle of it.
+    # Without the byte order mark, Excel reads UTF-8 as the local code page.
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         writer.writerows([guard(cell_text(cell)) for cell in row] for row in chain([names], _rows(chunks)))
@@ -62,7 +63,7 @@ def _workbook(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> N
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": False}
+    options = {"constant_memory": True, "tmpdir": path.parent}
     try:
         with Workbook(path, options) as workbook:
             sheet = workbook.add_worksheet()
@@ -86,20 +87,23 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, styles: list[Any])
     """A value that a workbook would round or shift goes in as text. Returns nonzero if it doesn't fit."""
     if isinstance(cell, bool):
         return sheet.write_boolean(row, column, cell)
-    if isinstance(cell, int | float) and abs(cell) < 10**XLSX_DIGITS:
+    if isinstance(cell, int | float) and abs(cell) < (10**XLSX_DIGITS if isinstance(cell, int) else math.inf):
         return sheet.write_number(row, column, cell)
     if isinstance(cell, date) and cell.year > 1900 and getattr(cell, "tzinfo", None) is None:
         has_clock = hasattr(cell, "time") and cell.time() != time()
         return sheet.write_datetime(row, column, cell, styles[has_clock])
-    return sheet.write_string(row, column, cell_text(cell)) if cell_text(cell) else 0
+    text = cell_text(cell).encode(errors="replace").decode()
+    if text.startswith("<r>") and text.endswith("</r>"):  # `write_string` would take it for its own XML
+        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    return sheet.write_string(row, column, text) if text else 0
 
 
 def _parquet(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> None:
     """A later chunk may widen a column's type, so chunks wait on disk until all types are known."""
-    import pyarrow as pa
     from pyarrow import feather, parquet
 
-    parts, schemas = [], []
+    parts: list[Path] = []
+    schemas = []
     for chunk in chunks:
         table = pa.table([_arrow_column(cells) for _, cells in chunk.items()], names=names)
         parts.append(path.with_name(f"{len(parts)}.arrow"))
@@ -108,21 +112,31 @@ def _parquet(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> No
     schema = pa.schema([_common_field([each.field(name) for each in schemas]) for name in names])
     with parquet.ParquetWriter(path, schema) as writer:
         for part in parts:
-            writer.write_table(feather.read_table(part, memory_map=False).cast(schema))
+            columns = zip(feather.read_table(part).columns, schema.types, strict=True)
+            writer.write_table(pa.table([_cast(column, type) for column, type in columns], schema=schema))
 
 
 def _arrow_column(cells: pd.Series) -> Any:
-    import pyarrow as pa
+    """A column of mixed types, as a sheet may have, becomes text."""
+    kinds = {type(cell) for cell in cells if not is_gap(cell)} if cells.dtype == object else set()
+    if len(kinds) < 2 or kinds == {int, float}:
+        with suppress(pa.ArrowException, OverflowError, UnicodeError):
+            return pa.array(cells)
+    return _texts(cells)
 
-    try:
-        return pa.array(cells)
-    except (pa.ArrowException, OverflowError, UnicodeError):  # numbers beside words, as sheets have them
-        return pa.array([cell_text(cell).encode(errors="replace") or None for cell in cells], pa.string())
+
+def _cast(column: Any, type: Any) -> Any:
+    if type == pa.large_string() != column.type:
+        return _texts(column.to_pylist())
+    return column.cast(type, safe=False)
+
+
+def _texts(cells: Iterable[Any]) -> Any:
+    texts = [None if is_gap(cell) else cell_text(cell).encode(errors="replace") for cell in cells]
+    return pa.array(texts, pa.large_string())
 
 
 def _common_field(fields: list[Any]) -> Any:
-    import pyarrow as pa
-
     try:
         return pa.unify_schemas([pa.schema([field]) for field in fields], promote_options="permissive")[0]
     except pa.ArrowException:

@@ -128,9 +128,10 @@ def _fetch(source: str) -> tuple["DataFrame", "Series"]:
 
 def _targets(cells: "Series", source: object) -> Array:
     from metaal.tables import parsing
+    from metaal.tables.cells import GAP_WORDS
 
     y, texts = parsing.as_numbers(cells, parsing.decimal_mark([cells])), parsing.as_texts(cells)
-    strays = np.flatnonzero(~np.isfinite(y) & ~parsing.matches(texts, parsing.GAP_WORDS))
+    strays = np.flatnonzero(~np.isfinite(y) & ~parsing.matches(texts, GAP_WORDS))
     if len(strays):
         raise MetaalError(
             f"{source} has {texts[strays[0]].as_py()!r} in {parsing.place(cells, strays[0])}, but regression "
