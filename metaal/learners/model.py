@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from metaal.arrays import Array, Rows, top_two
 from metaal.data import Data
@@ -62,9 +61,13 @@ class Model:
         return hasattr(self.estimator, "predict_proba") or not hasattr(self.estimator, "decision_function")
 
     def _own_proba(self, inputs: Any) -> Array:
+        if _is_plain_logistic(self.estimator, inputs):
+            # The commonest model would spend most of its time on a softmax along the short axis.
+            logits = self.estimator.coef_ @ inputs.T + self.estimator.intercept_[:, None]
+            return _softmax_by_class(logits if len(logits) > 1 else np.r_[-logits, logits] / 2)
         if self._has_proba:
             return np.asarray(self.estimator.predict_proba(inputs))
-        return softmax(self._scores(inputs), axis=1)
+        return _softmax_by_class(np.array(self._scores(inputs).T, float, order="C"))
 
     def _scores(self, inputs: Any) -> Array:
         scores = np.asarray(self.estimator.decision_function(inputs))
@@ -77,6 +80,27 @@ class Model:
                 "Check its settings and the scale of X."
             )
         return outputs
+
+
+def _softmax_by_class(logits: Array) -> Array:
+    """Overwrites logits of shape (classes, rows), and returns probabilities of shape (rows, classes)."""
+    logits -= logits.max(0)
+    np.exp(logits, out=logits)
+    logits /= logits.sum(0)
+    return logits.T
+
+
+def _is_plain_logistic(estimator: Any, inputs: Any) -> bool:
+    """Whether the probabilities are a softmax of `coef_` times the inputs, with nothing else to check."""
+    kind = type(estimator)
+    return (
+        (kind.__module__.split(".")[0], kind.__name__) == ("sklearn", "LogisticRegression")
+        and estimator.solver != "liblinear"
+        and getattr(estimator, "multi_class", "deprecated") == "deprecated"
+        and isinstance(inputs, np.ndarray)
+        and inputs.dtype.kind == "f"
+        and inputs.shape[1:] == estimator.coef_.shape[1:]
+    )
 
 
 class GivenProba(Model):

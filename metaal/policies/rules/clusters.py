@@ -81,6 +81,8 @@ def _cluster(points: Points, k: int, rng: np.random.Generator) -> Rows:
 
 def _spread_seeds(points: Points, k: int, rng: np.random.Generator) -> list[int]:
     """Greedy k-means++. scikit-learn's would take most of the rule's time, by converting to float64."""
+    if isinstance(points.X, np.ndarray):
+        points = Points(np.asfortranarray(points.X), points.norms)  # Quicker against a few rows at a time.
     seeds = [int(rng.integers(len(points)))]
     gaps = points.distances(points[seeds])[0]
     for _ in range(k - 1):
