@@ -43,7 +43,6 @@ class Simulation:
         self.split = split
         self.loop = _TemperedLoop(split.X, learner, strategy, seed=seed, task=task)
         self.loop.power = POWERS.get(flaw)
-        self._has_labels = False
 
     def answer(self, rows: Rows) -> None:
         """Label the rows, and reject those that are junk."""
@@ -52,11 +51,12 @@ class Simulation:
             self.loop.reject(rows[junk])
         if not junk.all():
             self.loop.tell(rows[~junk], self.split.y[rows[~junk]])
-            self._has_labels = True
 
     def predictions(self) -> Array:
         """For the test set. Until a label is known, all are 0."""
-        return self.loop.predict(self.split.X_test) if self._has_labels else np.zeros_like(self.split.y_test)
+        if not len(self.loop.labeled):
+            return np.zeros_like(self.split.y_test)
+        return self.loop.predict(self.split.X_test)
 
 
 class _TemperedLoop(Loop):
