@@ -105,7 +105,11 @@ def _grow_forest(columns: Array, y: Array, n_classes: int, n_trees: int, seed: i
                 for i in range(start, end):
                     bag[i], bag[middle] = bag[middle], bag[i]
                     middle += columns[column, bag[middle]] <= threshold
-                column_of[tree, node], threshold_of[tree, node], child[tree, node] = column, threshold, n_nodes
+                column_of[tree, node], threshold_of[tree, node], child[tree, node] = (
+                    column,
+                    threshold,
+                    n_nodes,
+                )
                 spans[n_nodes], spans[n_nodes + 1] = (start, middle, depth + 1), (middle, end, depth + 1)
                 n_nodes += 2
             node += 1
@@ -124,7 +128,9 @@ def _vote(X: Array, column_of: Array, threshold_of: Array, child: Array, class_o
                 moved = 0
                 for i in range(len(block)):
                     node = nodes[i]
-                    nodes[i] = child[tree, node] + (block[i, column_of[tree, node]] > threshold_of[tree, node])
+                    nodes[i] = child[tree, node] + (
+                        block[i, column_of[tree, node]] > threshold_of[tree, node]
+                    )
                     moved |= nodes[i] ^ node
             for i in range(len(block)):
                 votes[start + i, class_of[tree, nodes[i]]] += 1

@@ -5,14 +5,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from metaal.arrays import Array, Rows, TaskKind
+from metaal.arrays import NO_ROWS, Array, Rows, TaskKind
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners import Model, make_learner
 from metaal.learners.classes import class_array, class_numbers, plain_labels, sorted_classes
 from metaal.learners.fitting import fit_model, fitting_labels
 from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_seed
-from metaal.policies import StrategyLike, make_strategy
+from metaal.policies import Policy, StrategyLike, make_strategy
 from metaal.pool import Pool
 
 Aside = Literal["pending", "skipped", "rejected"]
@@ -51,12 +51,26 @@ class Loop:
         self._answers: dict[int, Any] = {}
         self._aside: dict[int, Aside] = {}
         self._fitted: tuple[dict[int, Any], Model | None] = ({}, None)
+        self._latest_ask: tuple[Pool | None, Rows] = (None, NO_ROWS)
 
     def ask(self, n: int = 10) -> Rows:
         """The next `n` rows to label, or all that are left. They are pending until answered or forgotten."""
-        rows = next_batch(self.strategy, self.pool(), n, self.seed)
+        pool = self.pool()
+        rows = next_batch(self.strategy, pool, n, self.seed)
         self.hold(rows)
+        self._latest_ask = pool, rows.copy()
         return rows
+
+    def explain(self, rows: Any) -> list[str]:
+        """Why the latest `ask` chose these rows, in plain words. A rule gives empty strings."""
+        numbers = row_numbers(rows, len(self.data)).tolist()
+        pool, asked = self._latest_ask
+        if strangers := set(numbers) - set(asked.tolist()):
+            raise MetaalError(f"Row {min(strangers)} is not from the latest `ask`, so its reason is gone.")
+        if pool is None or not numbers or not isinstance(self.strategy, Policy):
+            return [""] * len(numbers)
+        reasons = self.strategy.explain(pool, len(asked), pool.generator(self.seed))
+        return [reasons[row] for row in numbers]
 
     def tell(self, rows: Any, answers: Any) -> None:
         """Record labels for any rows, asked for or not. A new answer replaces an old one."""

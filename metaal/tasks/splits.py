@@ -22,15 +22,20 @@ class Split:
 
 
 def split_task(
-    task: Task, seed: int, pool_size: int = 2000, test_size: int = 1000, flaw: str = "none"
+    task: Task,
+    seed: int,
+    pool_size: int = 2000,
+    test_size: int = 1000,
+    flaw: str = "none",
+    test_share: float = 1 / 3,
 ) -> Split:
-    """Hold out a third of the rows, or `test_size` if that is fewer. A flaw leaves the test set as it is."""
+    """Hold out a share of the rows, or `test_size` if that is fewer. A flaw leaves the test set as it is."""
     if flaw not in FLAWS:
         raise unknown("flaw", flaw, FLAWS)
     if task.kind == "regression" and flaw in ("noisy", "rare"):
         raise MetaalError(f"The flaw {flaw!r} is about classes. For regression, choose junk or copies.")
     rng = np.random.default_rng(seed)
-    order, n_test = rng.permutation(len(task.y)), min(test_size, len(task.y) // 3)
+    order, n_test = rng.permutation(len(task.y)), min(test_size, int(len(task.y) * test_share + 1e-6))
     test, pool = order[:n_test], order[n_test : n_test + pool_size]
     sound = Split(task.X[pool], task.y[pool], np.zeros(len(pool), bool), task.X[test], task.y[test])
     return FLAWS[flaw](sound, rng)

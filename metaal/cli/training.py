@@ -1,0 +1,56 @@
+"""`metaal train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+commands = typer.Typer()
+
+
+@commands.command()
+def train(
+    data: Annotated[
+        list[str] | None,
+        Argument(help="Labeled files, folders, bundled names or openml:NAME. By default, the bundled sets."),
+    ] = None,
+    out: Annotated[Path, Option(help="The policy file to write.")] = Path("policy.json"),
+    method: Annotated[str, Option(help="lightgbm, or ppo (needs the rl extra).")] = "lightgbm",
+    env: Annotated[Path | None, Option(help="A TOML file of environment settings.")] = None,
+    minutes: Annotated[
+        float | None, Option(help="How long to practice; 5 unless --episodes is given.")
+    ] = None,
+    episodes: Annotated[int | None, Option(help="How many episodes to practice.")] = None,
+    start: Annotated[str | None, Option("--from", help="A policy to fine-tune, such as learned.")] = None,
+    teacher: Annotated[str | None, Option(help="A policy whose scores lightgbm also learns from.")] = None,
+    label: Annotated[str | None, Option(help="The target column, if it is not `label`.")] = None,
+    learner: Annotated[str | None, Option(help="Learners to practice with, separated by commas.")] = None,
+    reward: Annotated[str | None, Option(help="accuracy, balanced_accuracy or macro_f1.")] = None,
+    held_out: Annotated[str, Option(help="Datasets to judge on, separated by commas; else a fifth.")] = "",
+    seed: int = 0,
+    workers: Annotated[int, Option(help="Processes to use; -1 is one per core.")] = -1,
+) -> None:
+    """Train a policy on labeled datasets. After an interruption, the same command resumes."""
+    from metaal import training
+
+    settings = {"label": label, "learners": learner and _listed(learner), "reward": reward}
+    policy = training.train(
+        data or None,
+        method=method,
+        out=out,
+        env=env,
+        minutes=minutes,
+        episodes=episodes,
+        start=start,
+        teacher=teacher,
+        held_out=_listed(held_out),
+        seed=seed,
+        workers=workers,
+        **{name: value for name, value in settings.items() if value},  # type: ignore[arg-type]
+    )
+    typer.echo(f"{policy}\nSaved {out}. Use it as the strategy of a Loop, a project or a comparison.")
+
+
+def _listed(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]

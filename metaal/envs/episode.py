@@ -1,0 +1,64 @@
+"""One labeling job, played one pick at a time."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from metaal.arrays import Array
+from metaal.envs.jobs import Job
+from metaal.features import FEATURES
+from metaal.features.batch import Batch
+from metaal.features.shortlist import CANDIDATES
+
+COLUMNS = [*FEATURES, "open"]
+
+
+class Episode:
+    """Goes through the same `Loop` and `Batch` as a deployed policy, with the picking left to the caller."""
+
+    def __init__(self, job: Job, seed: int) -> None:
+        self.job, self.simulation = job, job.start(seed)
+        self.score = job.score(self.simulation)
+        self.done = False
+        self._sizes = iter(job.batch_sizes)
+        self._start_round()
+
+    @property
+    def round_ended(self) -> bool:
+        """Whether the latest pick filled a batch."""
+        return self.done or not self.batch.picked
+
+    def observe(self) -> Array:
+        observation = np.zeros((CANDIDATES, len(COLUMNS)), np.float32)
+        if not self.done:
+            observation[: len(self.batch.open), :-1] = self.batch.features
+            observation[: len(self.batch.open), -1] = self.batch.open
+        return observation
+
+    def pick(self, slot: int) -> float:
+        """Returns the change in score. A closed slot stands for the first open one."""
+        is_open = slot < len(self.batch.open) and self.batch.open[slot]
+        self.batch.pick(slot if is_open else int(self.batch.open.argmax()))
+        if len(self.batch.picked) < self.batch.size:
+            return 0.0
+        self.simulation.answer(np.array(self.batch.picked))
+        previous, self.score = self.score, self.job.score(self.simulation)
+        self._start_round()
+        return self.score - previous
+
+    def look_ahead(self, slots: Iterable[int]) -> Array:
+        """For each slot, the change in score if it ended the batch now. This reads hidden labels."""
+        scores = []
+        for slot in slots:
+            rows = np.array([*self.batch.picked, self.batch.rows[slot]])
+            self.simulation.answer(rows)
+            scores.append(self.job.score(self.simulation))
+            self.simulation.loop.forget(rows)
+        return np.array(scores) - self.score
+
+    def _start_round(self) -> None:
+        size, loop = next(self._sizes, 0), self.simulation.loop
+        self.done = size == 0
+        if not self.done:
+            pool = loop.pool()
+            self.batch = Batch(pool, size, pool.generator(loop.seed))

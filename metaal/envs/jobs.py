@@ -1,0 +1,62 @@
+"""Drawing labeling jobs to practice on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from metaal.envs.settings import Settings
+from metaal.policies import StrategyLike
+from metaal.simulation import Simulation, pool_flaw
+from metaal.tasks import Split, Task, split_task
+from metaal.tasks.metrics import CLASSIFICATION_METRICS
+from metaal.tasks.sources import BUNDLED, load_tasks
+from metaal.tasks.synthetic import synthetic_task
+from metaal.tasks.variation import varied
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One task, split, learner and flaw."""
+
+    name: str
+    split: Split
+    learner: Any
+    flaw: str
+    settings: Settings
+
+    @property
+    def batch_sizes(self) -> list[int]:
+        """Of each round, until the budget or the pool is spent."""
+        budget, size = min(self.settings.budget, len(self.split.y)), self.settings.batch_size
+        return [min(size, budget - spent) for spent in range(0, budget, size)]
+
+    def start(self, seed: int, strategy: StrategyLike = "random") -> Simulation:
+        return Simulation(self.split, self.learner, strategy, seed, flaw=self.flaw)
+
+    def score(self, simulation: Simulation) -> float:
+        return CLASSIFICATION_METRICS[self.settings.reward](self.split.y_test, simulation.predictions())
+
+
+def with_loaded_tasks(settings: Settings) -> Settings:
+    sources = list(BUNDLED["classification"]) if settings.tasks is None else settings.tasks
+    loaded = [source for source in sources if isinstance(source, Task)]
+    named = [source for source in sources if not isinstance(source, Task)]
+    return Settings.of(settings, tasks=loaded + (load_tasks(named, settings.label) if named else []))
+
+
+def draw_job(settings: Settings, rng: np.random.Generator) -> Job:
+    """`settings` must hold loaded tasks."""
+    n_rows = settings.pool_size + settings.test_size
+    if not settings.tasks or rng.random() < settings.synthetic:
+        task = synthetic_task(rng, n_rows)
+    else:
+        task = settings.tasks[rng.integers(len(settings.tasks))]
+        task = varied(task, rng, n_rows) if settings.vary else task
+    shares = [*settings.flaws.values(), max(0, 1 - sum(settings.flaws.values()))]
+    flaw = [*settings.flaws, "none"][rng.choice(len(shares), p=shares)]
+    # Test rows make the reward less noisy, so they get all that the pool leaves, not just a third.
+    test_share = max(1 / 3, 1 - settings.pool_size / len(task.y))
+    sizes = settings.pool_size, settings.test_size
+    split = split_task(task, int(rng.integers(2**31)), *sizes, pool_flaw(flaw), test_share)
+    return Job(task.name, split, settings.learners[rng.integers(len(settings.learners))], flaw, settings)

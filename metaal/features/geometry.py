@@ -1,0 +1,66 @@
+"""Rows as points whose distances mean the same whatever the number or scale of the columns."""
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from metaal.arrays import Array, Matrix, column_scales
+
+MAX_COLUMNS = 512
+
+
+def as_points(block: Matrix, n_typical: int) -> Array:
+    """Dense float32 rows, scaled so that the mean squared distance among the first `n_typical` is 1."""
+    if not sparse.issparse(block):
+        # Centering first keeps the digits of columns such as timestamps, which float32 would drop.
+        block = block - block[:n_typical].mean(0)
+        block /= column_scales(block[:n_typical])
+    if block.shape[1] > MAX_COLUMNS:
+        block = block @ _sketch(block.shape[1])
+    points = block.toarray() if sparse.issparse(block) else block
+    return unit_spread(points - points[:n_typical].mean(0), n_typical).astype(np.float32)
+
+
+def unit_spread(centered: Array, n_typical: int) -> Array:
+    typical = centered[:n_typical].ravel()
+    spread = np.sqrt(2 * float(typical @ typical) / n_typical)
+    return np.clip(centered / (float(spread) or 1), -100, 100)
+
+
+def squared_distances(left: Array, right: Array) -> Array:
+    distances = (-2 * left) @ right.T
+    distances += np.einsum("ij,ij->i", left, left)[:, None]
+    distances += np.einsum("ij,ij->i", right, right)
+    return np.maximum(distances, 0, out=distances)
+
+
+def similarity(distances: Array, width: float = 1.0) -> Array:
+    """A Gaussian kernel. Its floor keeps products away from denormal floats, which are slow."""
+    exponent = distances * np.float32(-1 / width)
+    return np.exp(np.maximum(exponent, -20, out=exponent), out=exponent)
+
+
+def relevance(points: Array, proba: Array, weights: Array) -> Array:
+    """Each column's between-class share of variance under `proba`, over the largest such share."""
+    centered = points - weights @ points
+    class_sums = (proba.T * weights) @ centered
+    between = (class_sums**2 / (weights @ proba + 1e-6)[:, None]).sum(0)
+    shares = between / (weights @ centered**2 + 1e-9)
+    return shares / (shares.max() + 1e-9)
+
+
+def whitener(kernel: Array, noise: Array | float) -> Array:
+    """The lower triangular W for which `W.T @ W` is the inverse of the kernel plus its noise."""
+    noisy = kernel.astype(np.float64)
+    # The relative term covers the rounding of float32 kernels of far outliers.
+    noisy.flat[:: len(noisy) + 1] += noise + 1e-4 * kernel.diagonal()
+    if not len(noisy):
+        return kernel
+    return lapack.dtrtri(np.linalg.cholesky(noisy), lower=True)[0].astype(np.float32)
+
+
+def _sketch(width: int) -> sparse.csr_matrix:
+    """A count sketch: adds each column, with a random sign, into one of `MAX_COLUMNS`."""
+    rng = np.random.default_rng(0)
+    signs, targets = rng.choice(np.array([-1, 1], np.float32), width), rng.integers(MAX_COLUMNS, size=width)
+    return sparse.csr_matrix((signs, targets, np.arange(width + 1)), (width, MAX_COLUMNS))

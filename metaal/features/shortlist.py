@@ -1,0 +1,102 @@
+"""From a pool of any size to the few hundred rows that the features are measured on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metaal.arrays import Array, Rows, top_two
+from metaal.features.geometry import as_points, similarity, squared_distances, whitener
+from metaal.pool import Pool
+
+CANDIDATES = 128
+REFERENCES = 384
+SAMPLE = 20_000
+"""Open rows that the model scores in a round. A class of 0.1% has 20 rows among them."""
+CURVE = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """A sample of the open rows, from the smallest margin to the largest."""
+
+    rows: Rows
+    proba: Array
+    junk_likeness: Array
+
+    def take(self, places: Array) -> "Ranking":
+        return Ranking(self.rows[places], self.proba[places], self.junk_likeness[places])
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """The reference rows, which stand for the pool. The first `n_candidates` may be picked."""
+
+    rows: Rows
+    proba: Array
+    junk_likeness: Array
+    ranks: Array
+    """By margin, from 0 to 1."""
+    weights: Array
+    """The share of the pool that each row stands for."""
+    n_candidates: int
+
+
+def rank_open_rows(pool: Pool, n: int, rng: np.random.Generator) -> Ranking:
+    """Rank at least `n` rows, leaving out those that look like rejected ones where there are enough."""
+    rows = pool.sample(max(SAMPLE, 2 * n), rng)
+    likeness = _junk_likeness(pool, rows, rng)
+    if len(pool.rejected):
+        n_kept = max((likeness < 0.5).sum(), len(rows) // 10, n + CANDIDATES)
+        kept = np.sort(np.argsort(likeness, kind="stable")[:n_kept])
+        rows, likeness = rows[kept], likeness[kept]
+    ranking = Ranking(rows, beliefs(pool, rows), likeness)
+    first, second = top_two(ranking.proba)
+    return ranking.take(np.argsort(first - second, kind="stable"))
+
+
+def beliefs(pool: Pool, rows: Rows) -> Array:
+    """The model's probabilities; before there is a model, even odds."""
+    if pool.model is None:
+        return np.full((len(rows), 2), 0.5, np.float32)
+    return pool.proba(rows)
+
+
+def draw_shortlist(ranking: Ranking, rng: np.random.Generator) -> Shortlist:
+    """The candidates are all of the most uncertain rows, then ever fewer of the more certain."""
+    n = len(ranking.rows)
+    n_candidates, n_others = min(CANDIDATES, n), min(REFERENCES, n) - min(CANDIDATES, n)
+    steps = np.arange(n_candidates)
+    places = steps + ((n - n_candidates + 1) * ((steps + rng.random()) / n_candidates) ** CURVE).astype(int)
+    others = rng.choice(np.delete(np.arange(n), places), n_others, replace=False)
+    chosen = np.concatenate([places, others])
+
+    gaps = 1 + CURVE * (n - n_candidates) / n_candidates * ((steps + 0.5) / n_candidates) ** (CURVE - 1)
+    as_candidate = 1 / np.interp(chosen, places, gaps)
+    weights = 1 / (as_candidate + (1 - as_candidate) * n_others / max(n - n_candidates, 1))
+    taken = ranking.take(chosen)
+    shares = (weights / weights.sum()).astype(np.float32)
+    return Shortlist(
+        taken.rows, taken.proba.astype(np.float32), taken.junk_likeness, chosen / n, shares, n_candidates
+    )
+
+
+def at_most(size: int, n: int, rng: np.random.Generator) -> Array:
+    """The positions below `n`, or a random `size` of them."""
+    return np.arange(n) if n <= size else np.sort(rng.choice(n, size, replace=False))
+
+
+def _junk_likeness(pool: Pool, rows: Rows, rng: np.random.Generator) -> Array:
+    """Kernel ridge regression of "was rejected", over the rejected and the labeled rows."""
+    if not len(pool.rejected):
+        return np.zeros(len(rows), np.float32)
+    rejected, labeled = (known[at_most(128, len(known), rng)] for known in (pool.rejected, pool.labeled))
+    targets = np.repeat(np.array([1, 0], np.float32), [len(rejected), len(labeled)])
+    prior = len(rejected) / (len(pool.rejected) + len(pool.labeled) + 1) / 2
+    likeness = []
+    for chunk in pool.data.chunks(rows):
+        typical = rows[:REFERENCES]
+        points = as_points(pool.numbers(np.concatenate([typical, chunk, rejected, labeled])), len(typical))
+        kernel = similarity(squared_distances(points[len(typical) :], points[-len(targets) :]))
+        inverse = whitener(kernel[len(chunk) :], 0.05)
+        likeness.append(prior + kernel[: len(chunk)] @ (inverse.T @ (inverse @ (targets - prior))))
+    return np.clip(np.concatenate(likeness), 0, 1)

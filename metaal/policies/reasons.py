@@ -1,0 +1,37 @@
+"""Why a policy picked a row, in plain words."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from metaal.arrays import Array
+from metaal.features import FEATURES, GROUPS
+
+PHRASES = {
+    "uncertainty": "uncertain",
+    "second opinion": "where the model may be wrong",
+    "coverage": "typical of many unlabeled rows",
+    "variance": "likely to settle other doubtful rows",
+    "novelty": "at a useful distance from the rows taken so far",
+    "classes": "likely of a class that needs more labels",
+    "rejections": "unlike the rejected rows",
+}
+_MASKS = np.array([[name in GROUPS[group] for name in FEATURES] for group in PHRASES])
+
+
+def leanings(score: Callable[[Array], Array], features: Array, slot: int) -> dict[str, float]:
+    """For each group of features, the score that the slot would lose if it were ordinary in that group.
+
+    Ordinary is what the second half of the slots have on average: they stand for most of the pool.
+    """
+    own, ordinary = features[slot], features[len(features) // 2 :].mean(0)
+    losses = score(own[None]) - score(np.where(_MASKS, ordinary, own))
+    return dict(zip(PHRASES, losses.tolist(), strict=True))
+
+
+def reason(losses: dict[str, float]) -> str:
+    """The weightiest group, and the next if it counts for a third as much."""
+    first, second, *_ = sorted(losses, key=losses.__getitem__, reverse=True)
+    if losses[first] <= 0:
+        return "the best of what is left"
+    return PHRASES[first] + (f", and {PHRASES[second]}" if 3 * losses[second] > losses[first] else "")

@@ -1,0 +1,40 @@
+"""How far a training has come, kept in a folder so that the same command can resume it."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
+
+from metaal.errors import MetaalError
+from metaal.policies import Policy
+
+
+class Checkpoint(BaseModel):
+    recipe: str
+    """A digest of all that must stay the same for resuming to make sense."""
+    latest: Policy
+    best: Policy
+    best_area: float | None = None
+    episodes: int = 0
+    seconds: float = 0
+
+    @classmethod
+    def resume(cls, folder: Path, recipe: str, start: Policy) -> Self:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (path := folder / "state.json").exists():
+            return cls(recipe=recipe, latest=start, best=start)
+        try:
+            checkpoint = cls.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            raise MetaalError(f"The checkpoint in {folder} is damaged. Delete it to start over.") from error
+        if checkpoint.recipe != recipe:
+            raise MetaalError(
+                f"{folder} holds an unfinished training with other data or settings. "
+                "Repeat that command to finish it, delete the folder, or choose another output file."
+            )
+        return checkpoint
+
+    def save(self, folder: Path) -> None:
+        draft = folder / "state.draft"
+        draft.write_text(self.model_dump_json(), encoding="utf-8")
+        draft.replace(folder / "state.json")
