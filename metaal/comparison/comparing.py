@@ -1,0 +1,142 @@
+"""`compare`: check the request, make the runs, and hand back what they say."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metaal.arrays import TaskKind
+from metaal.comparison.inputs import Contender, gather_contenders, gather_tasks
+from metaal.comparison.journal import Journal
+from metaal.comparison.result import Comparison
+from metaal.comparison.runs import run_all
+from metaal.comparison.settings import METRICS, Protocol, Questions, count
+from metaal.comparison.wording import listed
+from metaal.comparison.workers import Workers
+from metaal.errors import MetaalError
+from metaal.tasks import Task
+
+MAX_ROUNDS = 10_000_000
+
+
+def compare(
+    data: Any,
+    strategies: Any = None,
+    *,
+    learner: Any = "auto",
+    seeds: int = 10,
+    budget: int = 200,
+    batch_size: int = 10,
+    label: str = "label",
+    task: TaskKind = "classification",
+    flaw: str = "none",
+    pool_size: int | None = None,
+    baseline: str = "random",
+    metric: str | None = None,
+    target: float | None = None,
+    label_price: float | None = None,
+    error_price: float | None = None,
+    predictions: int | None = None,
+    out: str | PathLike[str] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> Comparison:
+    """Simulate labeling on labeled data, with every strategy on the same splits and seeds.
+
+    Args:
+        data: A file, a folder, a bundled name, `openml:NAME`, a tuple `(X, y)` or a DataFrame;
+            or a list of these, or a dict that names them.
+        strategies: Names, paths of policy files and callables, in a list or in a dict that names them.
+            The default is the default strategy, with margin in classification.
+        learner: A name, or a scikit-learn-style estimator. It gets the rows encoded as numbers.
+        seeds: How many splits of each dataset to run.
+        budget: The labels to buy in each run, `batch_size` at a time.
+        label: The column that holds the target.
+        task: "classification" or "regression".
+        flaw: What is wrong with the pool or the learner: one of `metaal.simulation.FLAW_NAMES`.
+        pool_size: The most rows to choose from. The default is 2,000, or five times the budget if more.
+        baseline: The strategy that the others are measured against. It is always run.
+        metric: What the table and the verdict go by: accuracy, balanced_accuracy or macro_f1; or rmse.
+        target: The value of the metric to count labels up to. The default is the baseline's last.
+        label_price: With `error_price`, finds the budget that costs least.
+        error_price: The price of one wrong prediction; in regression, of one unit of RMSE in one.
+        predictions: How many the model will make. The default is the number of rows in the dataset.
+        out: A folder for the report and the runs. Runs that it holds are reused where they still apply.
+        workers: How many processes, or -1 for one per core. The default follows joblib's configuration.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: Whether to show a progress bar in a terminal.
+    """
+    seeds, budget, batch_size = (
+        count(seeds, "number of seeds"),
+        count(budget, "budget"),
+        count(batch_size, "batch size"),
+    )
+    pool_size = max(2000, 5 * budget) if pool_size is None else count(pool_size, "pool size")
+    workers = workers if workers in (None, -1) else count(workers, "number of workers")
+    protocol = Protocol(learner, task, budget, batch_size, pool_size, flaw)
+    metric = metric or next(iter(METRICS[task]))
+    questions = Questions(baseline, metric, target, label_price, error_price, predictions).check(task)
+    _refuse_mixing(data, out)
+    contenders, tasks = gather_contenders(strategies, baseline, task), gather_tasks(data, label, task)
+    _refuse_endless(tasks, seeds * len(contenders), protocol)
+
+    journal = Journal(None if out is None else Path(out))
+    runs = run_all(tasks, contenders, seeds, protocol, journal, Workers(workers, scheduler), progress)
+    warnings = [*_leaks(contenders, tasks), *_small_pools(runs, budget)]
+    comparison = Comparison(runs, _sizes(tasks), protocol, questions, warnings)
+    if out is not None:
+        comparison.save(out)
+    return comparison
+
+
+def _refuse_mixing(data: Any, out: str | PathLike[str] | None) -> None:
+    sources = data if isinstance(data, list | tuple) else [data]
+    for source in (Path(source) for source in sources if isinstance(source, str | PathLike)):
+        if out and source.is_dir() and Path(out).resolve().is_relative_to(source.resolve()):
+            raise MetaalError(
+                f"The results would go into the data folder {source}, and be read as data the next time. "
+                "Choose a folder outside it with `out` (--out)."
+            )
+
+
+def _refuse_endless(tasks: Sequence[Task], runs_each: int, protocol: Protocol) -> None:
+    rounds = runs_each * sum(-(-min(protocol.budget, len(task.y)) // protocol.batch_size) for task in tasks)
+    if rounds > MAX_ROUNDS:
+        raise MetaalError(
+            f"That is {rounds:,} rounds in all, and the limit is {MAX_ROUNDS:,}. "
+            "Use fewer seeds or larger batches."
+        )
+
+
+def _leaks(contenders: Mapping[str, Contender], tasks: Sequence[Task]) -> list[str]:
+    warnings = []
+    for name, contender in contenders.items():
+        if known := [task.name for task in tasks if contender.was_trained_on(task)]:
+            warnings.append(
+                f"{name} was trained on {listed(known)}, so it may look better here than on new data."
+            )
+    return warnings
+
+
+def _small_pools(runs: pd.DataFrame, budget: int) -> list[str]:
+    bought = (
+        runs.groupby(["dataset", "seed"], sort=False)["labels"].max().groupby("dataset", sort=False).min()
+    )
+    if short := list(bought.index[bought < budget]):
+        return [
+            f"The pool of {listed(short)} ran out before {budget:,} labels. Every strategy then has the same "
+            "labels, which shrinks the differences; a smaller budget shows them better."
+        ]
+    return []
+
+
+def _sizes(tasks: Sequence[Task]) -> pd.DataFrame:
+    names = pd.Index([task.name for task in tasks], name="dataset")
+    sizes = pd.DataFrame([task.X.shape for task in tasks], names, ["rows", "columns"])
+    if tasks[0].kind == "regression":
+        return sizes.assign(spread=[task.y.std() for task in tasks])
+    return sizes.assign(classes=[len(np.unique(task.y)) for task in tasks])

@@ -1,0 +1,66 @@
+"""Finished runs on disk, each under a digest of everything that decided its numbers."""
+
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import joblib
+
+from metaal.tasks import Task
+
+Curve: TypeAlias = dict[str, list[float]]
+"""For each measure, its value after each round."""
+
+FILE_NAME = "finished.jsonl"
+# Their versions stand for their code. Nothing stands for anyone else's, which may have been edited.
+LIBRARIES = {"builtins", "lightgbm", "metaal", "numpy", "scipy", "sklearn"}
+
+
+class Journal:
+    """Appends a line per run, so that an interruption costs only the runs that were under way."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._path = folder and folder / FILE_NAME
+        self._curves: dict[str, Curve] = {}
+        if self._path:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch()
+            for line in self._path.read_bytes().splitlines():
+                with suppress(ValueError, TypeError):  # A line that was cut short is a run to repeat.
+                    self._curves.update(json.loads(line))
+
+    def get(self, key: str | None) -> Curve | None:
+        return self._curves.get(key) if key else None
+
+    def add(self, key: str | None, curve: Curve) -> None:
+        if self._path and key:
+            with self._path.open("a", encoding="utf-8") as file:
+                # The line break goes first, to close a line that was cut short.
+                file.write("\n" + json.dumps({key: curve}))
+
+
+def data_digest(task: Task) -> str:
+    return str(joblib.hash((task.X, task.y), hash_name="sha1"))
+
+
+def digest(thing: Any) -> str | None:
+    """A hash of settings or an estimator, or None if the user's own code is part of it."""
+    packages = _packages(thing)
+    if not packages <= LIBRARIES:
+        return None
+    versions = [getattr(sys.modules[name], "__version__", "") for name in sorted(packages)]
+    return str(joblib.hash((thing, versions), hash_name="sha1"))
+
+
+def _packages(thing: Any) -> set[str]:
+    """The packages whose code `thing` and its parameters run."""
+    packages = {(getattr(thing, "__module__", None) or type(thing).__module__).partition(".")[0]}
+    if hasattr(thing, "get_params") and not isinstance(thing, type):
+        parts = list(thing.get_params(deep=False).values())
+    elif isinstance(thing, dict):
+        parts = list(thing.values())
+    else:
+        parts = list(thing) if isinstance(thing, list | tuple) else []
+    return packages.union(*map(_packages, parts))

@@ -1,0 +1,123 @@
+"""Paired runs: every strategy labels the same split of each dataset, once for each seed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from itertools import product
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sklearn
+from joblib import parallel_config
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+import metaal
+from metaal.comparison.inputs import Contender
+from metaal.comparison.journal import Curve, Journal, data_digest, digest
+from metaal.comparison.settings import METRICS, Protocol
+from metaal.comparison.workers import Workers
+from metaal.errors import MetaalError
+from metaal.pool import Strategy
+from metaal.simulation import Simulation, pool_flaw
+from metaal.tasks import Split, Task, split_task
+
+RunId = tuple[str, int, str]
+"""The dataset, the seed and the strategy."""
+
+
+def run_all(
+    tasks: Sequence[Task],
+    contenders: Mapping[str, Contender],
+    seeds: int,
+    protocol: Protocol,
+    journal: Journal,
+    workers: Workers,
+    progress: bool,
+) -> pd.DataFrame:
+    """The tidy table: a row for each dataset, strategy, seed and round. Finished runs are not repeated."""
+    keys = _keys(tasks, contenders, seeds, protocol)
+    curves = {run: curve for run, key in keys.items() if (curve := journal.get(key))}
+    missing, by_name = [run for run in keys if run not in curves], {task.name: task for task in tasks}
+    flaw = pool_flaw(protocol.flaw, protocol.task)
+
+    def call(run: RunId) -> tuple[Any, ...]:
+        split = split_task(by_name[run[0]], run[1], protocol.pool_size, flaw=flaw)
+        return run, split, contenders[run[2]].strategy, protocol
+
+    with tqdm(
+        total=len(keys), initial=len(curves), unit="run", leave=False, disable=None if progress else True
+    ) as bar:
+        for run, curve in workers.map(_identified, map(call, missing)):
+            journal.add(keys[run], curve)
+            curves[run] = curve
+            bar.update()
+    return _tidy({run: curves[run] for run in keys})
+
+
+def simulate(split: Split, strategy: Strategy, seed: int, protocol: Protocol) -> Curve:
+    """Spend the budget, or the whole pool if that is smaller, and score on the test set after each batch."""
+    # A strategy that keeps state must start each run afresh, as it would in a process of its own.
+    own = deepcopy(strategy)
+    simulation = Simulation(split, _seeded(protocol.learner, seed), own, seed, protocol.task, protocol.flaw)
+    budget, rounds = min(protocol.budget, len(split.y)), []
+    with _on_one_thread(protocol.learner):
+        for spent in range(0, budget, protocol.batch_size):
+            start = perf_counter()
+            rows = simulation.loop.ask(min(protocol.batch_size, budget - spent))
+            asked = perf_counter()
+            simulation.answer(rows)
+            predicted = simulation.predictions()
+            seconds = {"query_seconds": asked - start, "fit_seconds": perf_counter() - asked}
+            scores = {name: score(split.y_test, predicted) for name, score in METRICS[protocol.task].items()}
+            rounds.append({"labels": spent + len(rows), **scores, **seconds})
+    return {measure: [values[measure] for values in rounds] for measure in rounds[0]}
+
+
+@contextmanager
+def _on_one_thread(learner: Any) -> Iterator[None]:
+    """Runs are the parallel unit. Rows are already checked, and so are a named learner's parameters."""
+    named = isinstance(learner, str)
+    unchecked = sklearn.config_context(assume_finite=named, skip_parameter_validation=named)
+    with threadpool_limits(1), parallel_config("sequential"), unchecked:
+        yield
+
+
+def _identified(run: RunId, split: Split, strategy: Strategy, protocol: Protocol) -> tuple[RunId, Curve]:
+    try:
+        return run, simulate(split, strategy, run[1], protocol)
+    except MetaalError as error:
+        raise MetaalError(f"{run[2]} on {run[0]}, seed {run[1]}: {error}") from error
+
+
+def _seeded(learner: Any, seed: int) -> Any:
+    """An estimator left without a seed would give other numbers on every run."""
+    if not hasattr(learner, "get_params"):
+        return learner
+    unset = [name for name, value in learner.get_params().items() if value is None]
+    return sklearn.clone(learner).set_params(
+        **{name: seed for name in unset if name.endswith("random_state")}
+    )
+
+
+def _keys(
+    tasks: Sequence[Task], contenders: Mapping[str, Contender], seeds: int, protocol: Protocol
+) -> dict[RunId, str | None]:
+    """Each run, with the key that it is kept under, or None if it must not be kept."""
+    shared = digest([vars(protocol), metaal.__version__, sklearn.__version__, np.__version__])
+    data = {task.name: data_digest(task) for task in tasks}
+    return {
+        (dataset, seed, name): shared and its.digest and f"{shared} {data[dataset]} {its.digest} {seed}"
+        for dataset, seed, (name, its) in product(data, range(seeds), contenders.items())
+    }
+
+
+def _tidy(curves: Mapping[RunId, Curve]) -> pd.DataFrame:
+    rows = [
+        (dataset, strategy, seed, number, *values)
+        for (dataset, seed, strategy), curve in curves.items()
+        for number, values in enumerate(zip(*curve.values(), strict=True), 1)
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "strategy", "seed", "round", *next(iter(curves.values()))])

@@ -1,0 +1,238 @@
+import socket
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+from sklearn.datasets import make_classification, make_regression
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import metaal
+from metaal.comparison import Comparison, runs
+from metaal.simulation import Simulation
+from metaal.tasks import Task, split_task
+
+X, y = make_classification(240, 6, n_informative=4, n_classes=3, random_state=0)
+TASK = Task("blobs", X, y)
+
+
+def compare(data=TASK, strategies="margin", **settings):
+    return metaal.compare(data, strategies, **{"learner": "logistic", "seeds": 2, "budget": 20, **settings})
+
+
+def numbers(comparison):
+    return comparison.runs.drop(columns=["query_seconds", "fit_seconds"])
+
+
+@pytest.fixture
+def simulated(monkeypatch):
+    """Grows by one for each run that is really made. Leaves out the report, which is slow to draw."""
+    made, simulate = [], runs.simulate
+    monkeypatch.setattr(runs, "simulate", lambda *arguments: made.append(1) or simulate(*arguments))
+    monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
+    return made
+
+
+def test_a_run_is_a_loop_on_the_seeds_split():
+    split = split_task(TASK, 1)
+    loop = metaal.Loop(split.X, "logistic", "margin", seed=1)
+    for size in (10, 10, 5):
+        rows = loop.ask(size)
+        loop.tell(rows, split.y[rows])
+    predicted = LogisticRegression().fit(split.X[loop.labeled], split.y[loop.labeled]).predict(split.X_test)
+    last = compare(budget=25).runs.query("strategy == 'margin' and seed == 1").iloc[-1]
+    assert last["labels"] == 25
+    assert last["accuracy"] == pytest.approx(metrics.accuracy_score(split.y_test, predicted))
+    assert last["balanced_accuracy"] == pytest.approx(
+        metrics.balanced_accuracy_score(split.y_test, predicted)
+    )
+    assert last["macro_f1"] == pytest.approx(metrics.f1_score(split.y_test, predicted, average="macro"))
+
+
+def test_junk_is_rejected_and_costs_a_label():
+    seen = []
+
+    def spy(pool, n, rng):
+        seen.append((len(pool.labeled), len(pool.rejected)))
+        return pool.sample(n, rng)
+
+    compare(strategies=[spy], flaw="junk", budget=40, seeds=1)
+    assert [sum(counts) for counts in seen] == [0, 10, 20, 30]
+    assert seen[-1][1] > 0
+
+
+@pytest.mark.parametrize(("flaw", "direction"), [("overconfident", 1), ("underconfident", -1)])
+def test_tempering_changes_confidence_and_no_prediction(flaw, direction):
+    sound, flawed = (
+        Simulation(split_task(TASK, 0), "logistic", "random", flaw=its) for its in ("none", flaw)
+    )
+    for simulation in (sound, flawed):
+        simulation.answer(np.arange(30))
+    before, after = (simulation.loop.pool().proba(np.arange(50)) for simulation in (sound, flawed))
+    assert (direction * (after.max(1) - before.max(1)) > 0).all()
+    assert after.sum(1) == pytest.approx(1)
+    assert (sound.predictions() == flawed.predictions()).all()
+
+
+def test_a_simulation_predicts_whenever_it_has_no_labels():
+    simulation = Simulation(split_task(TASK, 0), "logistic", "random")
+    simulation.answer(np.arange(30))
+    simulation.loop.forget(np.arange(30))
+    assert simulation.predictions().tolist() == [0] * 80
+
+
+def test_a_small_pool_keeps_its_last_score():
+    comparison = compare({"small": (X[:30], y[:30]), "large": (X, y)}, budget=40)
+    small = comparison.curves()[0]
+    assert (small[..., 1] == small[..., 3]).all()
+    assert comparison.labels.tolist() == [10, 20, 30, 40]
+    assert "small ran out" in comparison.warnings[0]
+
+
+def test_regression_gains_do_not_depend_on_the_unit_of_a_target():
+    first, (other, target) = (make_regression(150, 4, noise=20, random_state=seed) for seed in (0, 1))
+    settings = {"strategies": "lcmd", "task": "regression", "learner": "linear"}
+    meters, millimeters = (compare([first, (other, unit * target)], **settings).table for unit in (1, 1000))
+    assert meters.loc["lcmd", "gain"] == pytest.approx(millimeters.loc["lcmd", "gain"])
+    assert meters.loc["lcmd", "gain"] == pytest.approx(meters["score"]["random"] - meters["score"]["lcmd"])
+    assert meters["score"].is_monotonic_increasing
+
+
+def test_a_table_in_memory_may_hold_text_and_gaps():
+    table = pd.DataFrame(
+        {"size": X[:, 0], "shade": np.array(["red", "blue", "pink"])[y], "label": y.astype(str)}
+    )
+    table.loc[3, "size"] = np.nan
+    assert compare(table, budget=40).table["final"].min() > 0.9
+
+
+def test_more_seeds_and_strategies_reuse_what_still_holds(tmp_path, simulated):
+    compare(out=tmp_path)
+    extended = compare(strategies="margin,entropy", seeds=3, target=0.5, out=tmp_path)
+    assert len(simulated) == 9
+    pd.testing.assert_frame_equal(numbers(extended), numbers(compare(strategies="margin,entropy", seeds=3)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"budget": 30},
+        {"batch_size": 5},
+        {"pool_size": 50},
+        {"flaw": "noisy"},
+        {"flaw": "overconfident"},
+        {"learner": LogisticRegression(C=2)},
+        {"data": replace(TASK, X=2 * X)},
+        {"data": replace(TASK, y=np.roll(y, 1))},
+    ],
+)
+def test_runs_made_otherwise_are_not_reused(tmp_path, simulated, change):
+    settings = {"learner": LogisticRegression(), "seeds": 1, "out": tmp_path}
+    for changes, total in (({}, 2), ({}, 2), (change, 4)):
+        compare(**{**settings, **changes})
+        assert len(simulated) == total
+
+
+def unchanged(X):
+    return X
+
+
+def first_rows(pool, n, rng):
+    return pool.open[:n]
+
+
+def test_runs_of_the_users_own_code_are_not_reused(tmp_path, simulated):
+    learner = make_pipeline(FunctionTransformer(unchanged), LogisticRegression())
+    for _ in range(2):
+        compare(strategies=[first_rows], seeds=1, out=tmp_path)
+        compare(learner=learner, seeds=1, out=tmp_path)
+    assert len(simulated) == 2 + 2 + 1 + 2
+
+
+def test_an_interruption_loses_only_the_run_under_way(tmp_path, simulated, monkeypatch):
+    simulate = runs.simulate
+
+    def interrupted(*arguments):
+        if len(simulated) == 3:
+            raise KeyboardInterrupt
+        return simulate(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(runs, "simulate", interrupted)
+        compare(out=tmp_path)
+    journal = tmp_path / "finished.jsonl"
+    journal.write_bytes(journal.read_bytes()[:-9])
+    compare(out=tmp_path)
+    resumed = compare(out=tmp_path)
+    assert len(simulated) == 5
+    pd.testing.assert_frame_equal(numbers(resumed), numbers(compare()))
+
+
+def test_the_numbers_are_the_same_on_one_worker_two_and_a_cluster():
+    class Counting:
+        calls = 0
+
+        def __call__(self, pool, n, rng):
+            self.calls += 1
+            return pool.open[self.calls :][:n]
+
+    settings = {"strategies": ["badge", Counting()], "learner": ExtraTreesClassifier(3)}
+    alone = numbers(compare(**settings, workers=1))
+    pd.testing.assert_frame_equal(alone, numbers(compare(**settings, workers=2)))
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, dashboard_address=None) as cluster:
+        pd.testing.assert_frame_equal(
+            alone, numbers(compare(**settings, scheduler=cluster.scheduler_address))
+        )
+        assert cluster.scheduler.n_tasks >= 6
+        with pytest.raises(ZeroDivisionError):
+            compare(strategies=[lambda pool, n, rng: 1 / 0], scheduler=cluster.scheduler_address)
+
+
+def test_a_scheduler_that_does_not_answer_is_named():
+    dask = pytest.importorskip("dask")
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(metaal.MetaalError, match="No Dask scheduler answers"):
+            compare(scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"strategies": "margn"}, "Did you mean 'margin'"),
+        ({"strategies": "random"}, "nothing to compare"),
+        ({"strategies": [lambda pool, n, rng: [0] * n]}, "on blobs, seed 0: The strategy must return"),
+        ({"learner": "logistc"}, "Did you mean"),
+        ({"seeds": 0}, "number of seeds"),
+        ({"seeds": 10**9}, "limit"),
+        ({"workers": 0}, "number of workers"),
+        ({"batch_size": 50}, "more than the budget"),
+        ({"flaw": "junky"}, "Did you mean 'junk'"),
+        ({"task": "ranking"}, "no task"),
+        ({"metric": "rmse"}, "no classification metric"),
+        ({"target": 90}, "fraction"),
+        ({"label_price": 1}, "and of an error"),
+        ({"label_price": float("nan"), "error_price": 1}, "above 0"),
+        ({"data": []}, "no dataset"),
+        ({"data": X}, r"tuple \(X, y\)"),
+        ({"data": (X, y[:-1])}, "240 rows but y has 239"),
+        ({"data": (X, 0 * y)}, "two different labels"),
+        ({"data": (X, X[:, 0])}, "regression"),
+        ({"data": [TASK, (X, y)]}, "the same data"),
+        ({"data": (X, y), "task": "regression", "learner": "linear"}, "classification strategy"),
+    ],
+)
+def test_bad_input_is_refused_by_name(settings, message):
+    with pytest.raises(metaal.MetaalError, match=message):
+        compare(**settings)
+
+
+def test_results_stay_out_of_the_data_folder(tmp_path):
+    with pytest.raises(metaal.MetaalError, match="outside"):
+        compare(tmp_path, out=tmp_path / "results")
+    assert not list(tmp_path.iterdir())
