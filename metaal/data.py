@@ -54,17 +54,18 @@ class Data:
 
     def check(self) -> "Data":
         """Refuse bad values now, rather than in the middle of the labeling."""
-        if self.matrix.size <= CHECKED_AT_ONCE:
+        values = self.matrix.data if sparse.issparse(self.matrix) else self.matrix
+        if values.size <= CHECKED_AT_ONCE and not np.isfinite(values).all():
             self.numbers(np.arange(len(self)))
         return self
 
     def originals(self, rows: Rows) -> Any:
         """The rows as the user gave them."""
-        return self.original.iloc[rows] if hasattr(self.original, "iloc") else self.original[rows]
+        return _take(self.original, rows)
 
     def numbers(self, rows: Rows) -> Matrix:
         """A copy of the rows as floats, with each gap filled by its column's mean."""
-        block = self.matrix[rows] if sparse.issparse(self.matrix) else self.matrix.take(rows, axis=0)
+        block = _take(self.matrix, rows)
         if block.dtype not in (np.float32, np.float64):
             block = block.astype(np.float32)
         values = block.data if sparse.issparse(block) else block
@@ -117,6 +118,17 @@ def _indexable(X: Any) -> Any:
             "Give an array, a DataFrame, a sparse matrix or a list of texts."
         )
     return array
+
+
+def _take(table: Any, rows: Rows) -> Any:
+    if hasattr(table, "iloc"):
+        return table.iloc[rows]
+    # `take` is the quicker, but it would first copy the whole of an array that is not contiguous.
+    return (
+        table.take(rows, axis=0)
+        if isinstance(table, np.ndarray) and table.flags.c_contiguous
+        else table[rows]
+    )
 
 
 def _holds_text(X: Any) -> bool:

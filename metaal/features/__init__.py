@@ -59,7 +59,7 @@ GROUPS: dict[str, dict[str, str]] = {
     },
     "context": {
         "position": "The picks so far in this batch, up to nine.",
-        "labels": "The log of the number of labels, up to 200.",
+        "labels": "The log of the number of labels, up to 150.",
         "classes": "The log of the number of classes seen; 0 until there is a model.",
         "mean_margin": "The pool's mean margin.",
         "largest_share": "The share of the pool in the most predicted class.",

@@ -47,4 +47,5 @@ class Batch:
 
     def _new_sheet(self) -> None:
         taken = np.concatenate([self._pool.pending, np.array(self.picked, np.intp)])
-        self._sheet = Sheet(self._pool, draw_shortlist(self._ranking, self._rng), taken, self._rng)
+        shortlist = draw_shortlist(self._pool, self._ranking, self._rng)
+        self._sheet = Sheet(self._pool, shortlist, taken, self._rng)

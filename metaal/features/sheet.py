@@ -80,7 +80,7 @@ class Sheet:
             "density": np.log(density / density.mean() + 0.02),
             "outlier_score": np.log(scene.reach / scene.usual_reach),
             "rejected_likeness": shortlist.junk_likeness[scene.candidates],
-            "labels": np.log(1 + min(n_labeled, 200) / 10) / 2,
+            "labels": np.log(1 + min(n_labeled, 150) / 10) / 2,
             "dimension": np.log(scene.usual_reach + 0.02) / 2 + 1,
         }
 

@@ -9,10 +9,12 @@ from metaal.features.geometry import as_points, similarity, squared_distances, w
 from metaal.pool import Pool
 
 CANDIDATES = 128
-REFERENCES = 384
+REFERENCES, EARLY_REFERENCES = 384, 1024
+"""While classes are still being found, it takes more rows to see their clusters."""
 SAMPLE = 20_000
 """Open rows that the model scores in a round. A class of 0.1% has 20 rows among them."""
 CURVE = 3.0
+"""With this power, half of the candidates come from the most uncertain eighth of the pool."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +63,11 @@ def beliefs(pool: Pool, rows: Rows) -> Array:
     return pool.proba(rows)
 
 
-def draw_shortlist(ranking: Ranking, rng: np.random.Generator) -> Shortlist:
+def draw_shortlist(pool: Pool, ranking: Ranking, rng: np.random.Generator) -> Shortlist:
     """The candidates are all of the most uncertain rows, then ever fewer of the more certain."""
-    n = len(ranking.rows)
-    n_candidates, n_others = min(CANDIDATES, n), min(REFERENCES, n) - min(CANDIDATES, n)
+    n, early = len(ranking.rows), len(pool.labeled) < max(30, 4 * pool.n_classes)
+    n_references = min(EARLY_REFERENCES if early else REFERENCES, n)
+    n_candidates, n_others = min(CANDIDATES, n), n_references - min(CANDIDATES, n)
     steps = np.arange(n_candidates)
     places = steps + ((n - n_candidates + 1) * ((steps + rng.random()) / n_candidates) ** CURVE).astype(int)
     others = rng.choice(np.delete(np.arange(n), places), n_others, replace=False)

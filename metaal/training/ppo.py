@@ -18,7 +18,7 @@ from metaal.training.network import CandidatePolicy, Scorer
 ENVS, COPIES, MINIBATCH = 64, 8, 640
 MAX_STEPS = 640
 """Per environment and rollout, which bounds the memory at long budgets."""
-LEARNING_RATE = 5e-4
+LEARNING_RATE = 4e-4
 DISCOUNT_PER_TEN_LABELS = 0.7
 
 
