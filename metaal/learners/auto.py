@@ -43,7 +43,10 @@ class _Auto(BaseEstimator):
         self.n_features_in_ = scaled.shape[1]
         self.columns_ = _commonest_columns(scaled) if sparse.issparse(scaled) else None
         plain, extended = self._columns(scaled)
-        self.process_ = GaussianProcess(extended, targets, np.random.default_rng(self.random_state))
+        # A labeled text keeps all of its words and a new one only some, so their lengths would mislead.
+        is_like_text = self.columns_ is not None and len(self.columns_) > 100
+        rng = np.random.default_rng(self.random_state)
+        self.process_ = GaussianProcess(extended, targets, rng, by_angle=is_like_text)
         return plain
 
     def _blend(self, X: Any, forest: Callable[[Array], Array]) -> Array:

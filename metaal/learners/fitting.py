@@ -1,5 +1,6 @@
 """Making a `Model`: by fitting a learner, or from what the user has already fitted."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -32,7 +33,10 @@ def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array) -> Model:
 
     estimator = clone(model.estimator, safe=False)
     unlabeled = {"pool": data} if getattr(estimator, "learns_from_pool", False) else {}
-    estimator.fit(model.inputs(data, rows), targets, **unlabeled)
+    with warnings.catch_warnings():
+        # Many classes with one label each is how every large labeling job starts.
+        warnings.filterwarnings("ignore", "The number of unique classes is greater", UserWarning)
+        estimator.fit(model.inputs(data, rows), targets, **unlabeled)
     return replace(model, estimator=estimator)
 
 

@@ -16,13 +16,13 @@ class GaussianProcess:
     """Regression of `targets` (rows, outputs) with a Gaussian kernel plus a constant.
 
     Up to `MAX_CENTERS` rows it is exact. Beyond, it fits all rows with that many basis functions, so its
-    time grows in proportion to the rows.
+    time grows in proportion to the rows. `by_angle` brings the weighted rows to one length.
     """
 
-    def __init__(self, X: Array, targets: Array, rng: np.random.Generator) -> None:
+    def __init__(self, X: Array, targets: Array, rng: np.random.Generator, by_angle: bool = False) -> None:
         weights, noise = _tuned(X, targets, rng)
-        self.scales = np.sqrt(weights).astype(np.float32)
-        points = Points.of(X * self.scales)
+        self.scales, self.by_angle = np.sqrt(weights).astype(np.float32), by_angle
+        points = self._points(X)
         self.center_rows = rng.permutation(len(X))[:MAX_CENTERS]
         self.centers = points[self.center_rows]
         among_centers = self._kernel(self.centers).astype(float)
@@ -39,9 +39,13 @@ class GaussianProcess:
         """What each of `center_rows` would be predicted as, had it been left out."""
 
     def predict(self, X: Array) -> Array:
-        points, coefficients = Points.of(X * self.scales), self.coefficients.astype(np.float32)
+        points, coefficients = self._points(X), self.coefficients.astype(np.float32)
         parts = blocks(len(X), len(self.centers))
         return np.concatenate([self._kernel(points[part]) @ coefficients for part in parts])
+
+    def _points(self, X: Array) -> Points:
+        points = Points.of(X * self.scales)
+        return Points.of(points.X / np.sqrt(2 * points.norms + 1e-12)[:, None]) if self.by_angle else points
 
     def _kernel(self, points: Points) -> Array:
         return self.centers.similarities(points, 1) + 1

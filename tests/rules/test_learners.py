@@ -74,6 +74,12 @@ def test_other_learners_are_refitted_with_their_classes_aligned(learner):
     assert np.mean(loop.classes[members.mean(0).argmax(1)] == NAMES) > 0.75
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["auto", "logistic", "forest", "boosting"])
+def test_classes_of_one_label_cause_no_warning(name):
+    assert len(taught(name, y=np.arange(150), strategy="margin").ask(3)) == 3
+
+
 def test_probabilities_alone_make_no_committee():
     with pytest.raises(MetaalError, match="several models"):
         select(X, 3, labeled=ROWS, labels=Y[ROWS], proba=np.eye(3)[Y], strategy="bald")
