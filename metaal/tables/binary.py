@@ -20,6 +20,7 @@ ChunkSize: TypeAlias = Callable[[int], int]
 
 MAX_NPZ_BYTES = 8_000_000_000
 IMAGES_PER_CHUNK = 256
+BYTES_PER_CHUNK = 50_000_000
 FEATURE_ARRAYS = ["x", "images", "features", "embeddings", "data"]
 LABEL_ARRAYS = ["y", "label", "labels", "target", "targets"]
 UNLABELED_FOLDERS = ["unlabeled", "unlabelled"]
@@ -58,11 +59,19 @@ def _parquet(path: Path, size: ChunkSize) -> Iterator[pd.DataFrame]:
             stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
             names = column_names(stored, path)
             empty = [] if file.metadata.num_rows else [file.schema_arrow.empty_table()]
-            for batch in empty or file.iter_batches(size(len(names)), use_threads=False):
+            for batch in empty or file.iter_batches(
+                min(size(len(names)), _rows_that_fit(file.metadata)), use_threads=False
+            ):
                 table = pa.table([_plain_column(batch[name]) for name in stored], names=names)
                 yield table.to_pandas(integer_object_nulls=True, use_threads=False)
     except pa.ArrowException as error:
         raise MetaalError(f"{path} is not a whole Parquet file ({error}). Save or copy it again.") from error
+
+
+def _rows_that_fit(metadata: Any) -> int:
+    """A cell of Parquet may hold a whole photograph."""
+    size = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+    return max(BYTES_PER_CHUNK * metadata.num_rows // max(size, 1), 1)
 
 
 def _plain_column(column: Any) -> Any:

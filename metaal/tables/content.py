@@ -17,7 +17,7 @@ from metaal.tables.parsing import as_texts
 MAX_TEXT_LENGTH = 10_000
 HASHED_GRAMS = 2**20
 MAX_GRAMS = 30_000
-FITTED_CHARACTERS = 3_000_000
+CHARACTERS_AT_ONCE = 3_000_000
 TEXT_WIDTH, NAME_WIDTH, IMAGE_WIDTH = 192, 32, 64
 
 SIDE = 32
@@ -46,7 +46,7 @@ class Text:
     def __init__(self, frame: pd.DataFrame, name: str, spread: float, brief: bool) -> None:
         self.name = name
         texts = self._texts(frame)
-        counts = _gram_counts(texts[:: 1 + sum(map(len, texts)) // FITTED_CHARACTERS])
+        counts = _gram_counts(texts[:: _portions(texts)])
         frequency = np.bincount(counts.indices, minlength=HASHED_GRAMS)
         seen = np.flatnonzero(frequency)
         self.grams = seen[np.argsort(-frequency[seen], kind="stable")[:MAX_GRAMS]]
@@ -56,7 +56,10 @@ class Text:
         self.width = self.directions.width
 
     def __call__(self, frame: pd.DataFrame) -> Array:
-        return self.directions(self._weighted(_gram_counts(self._texts(frame))))
+        texts = self._texts(frame)
+        step = max(len(texts) // _portions(texts), 1)
+        parts = (texts[start : start + step] for start in range(0, len(texts), step))
+        return np.vstack([self.directions(self._weighted(_gram_counts(part))) for part in parts])
 
     def _texts(self, frame: pd.DataFrame) -> list[str]:
         """A gap becomes a word of its own."""
@@ -83,6 +86,10 @@ class Pictures:
 
     def _features(self, frame: pd.DataFrame) -> Array:
         return np.array([_image_features(image) for image in open_images(frame[self.name], 4 * SIDE)])
+
+
+def _portions(texts: list[str]) -> int:
+    return 1 + sum(map(len, texts)) // CHARACTERS_AT_ONCE
 
 
 def _gram_counts(texts: list[str]) -> Any:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 SAMPLE_ROWS = 20_000
 WIDE_SAMPLE_ROWS = 5_000
 WIDE = 200
-ROWS_AT_ONCE = 5_000
+CELLS_AT_ONCE = 5_000_000
 BRIEF_WORDS = 3
 """Shorter texts, such as names and places, get fewer features."""
 
@@ -69,8 +69,9 @@ class Encoder:
                 "Give them the columns of the original table."
             )
         X = np.zeros((len(frame), self.width), np.float32)
-        for start in range(0, len(frame) if self._encodings else 0, ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
+        step = min(max(CELLS_AT_ONCE // self.width, 1000), SAMPLE_ROWS)
+        for start in range(0, len(frame) if self._encodings else 0, step):
+            rows = slice(start, start + step)
             part = frame.iloc[rows]
             np.concatenate([encode(part) for encode in self._encodings], axis=1, out=X[rows])
         return X

@@ -53,6 +53,27 @@ def test_an_image_model_gives_the_same_features_each_time_it_is_loaded(tmp_path)
     assert np.allclose(first[0], first[2], atol=1e-4) and not np.allclose(first[0], first[1], atol=0.01)
 
 
+def test_a_model_of_text_and_images_encodes_both(text_model, tmp_path):
+    text = {
+        "vocab_size": len(WORDS),
+        "max_position_embeddings": 256,
+        "bos_token_id": 2,
+        "eos_token_id": 3,
+        **TINY,
+    }
+    config = transformers.CLIPConfig(
+        text_config=text, vision_config={"image_size": 8, "patch_size": 4, **TINY}
+    )
+    transformers.CLIPModel(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(text_model).save_pretrained(tmp_path)
+    (tmp_path / "preprocessor_config.json").write_text(
+        '{"image_processor_type": "ViTImageProcessor", "size": 8}'
+    )
+    pictures = pd.Series([Image.new("RGB", (8, 8), (60 * i, 0, 0)) for i in range(4)], dtype=object)
+    X = Encoder(embed=tmp_path).fit_transform(pd.DataFrame({"text": TEXTS, "image": pictures}))
+    assert X.shape == (4, 16) and X.std(0).min() > 0
+
+
 def test_a_model_that_suits_no_column_is_refused(text_model):
     with pytest.raises(MetaalError, match="takes text input, but the table has no such column"):
         Encoder(embed=text_model).fit(pd.DataFrame({"x": [1, 2, 4]}))
