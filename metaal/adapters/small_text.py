@@ -1,0 +1,34 @@
+"""A query strategy for small-text (`pip install small-text`)."""
+
+from typing import Any
+
+from scipy import sparse
+from small_text import QueryStrategy
+
+from metaal.adapters.candidates import select_among
+from metaal.arrays import Rows
+from metaal.errors import MetaalError
+from metaal.policies import StrategyLike
+
+
+class MetaalSampling(QueryStrategy):
+    """Use as `PoolBasedActiveLearner(factory, MetaalSampling(), dataset)`.
+
+    The strategy sees the classifier's embeddings if it has an `embed` method, else the dataset's features.
+    """
+
+    def __init__(self, strategy: StrategyLike = None, seed: int | None = None) -> None:
+        self.strategy, self.seed = strategy, seed
+
+    def query(
+        self, clf: Any, dataset: Any, indices_unlabeled: Rows, indices_labeled: Rows, y: Any, n: int = 10
+    ) -> Rows:
+        self._validate_query_input(indices_unlabeled, n)
+        if sparse.issparse(y):
+            raise MetaalError("metaal takes one label for each row. Use a multi-label strategy instead.")
+        if hasattr(clf, "embed"):
+            X, proba = clf.embed(dataset, return_proba=True)
+        else:
+            X, proba = dataset.x, clf.predict_proba(dataset)
+        options = {"labels": y, "strategy": self.strategy, "seed": self.seed}
+        return select_among(X, n, indices_unlabeled, indices_labeled, proba, **options)
