@@ -59,16 +59,15 @@ def label(client, truth, batches):
         times[route].append(time.perf_counter() - start)
         return reply.json()
 
-    cards = post("batch")
+    cards = post("batch")["cards"]
     times["first batch"] = times.pop("batch")
-    with ThreadPoolExecutor(2) as background:
+    with ThreadPoolExecutor(1) as background:
         for _ in range(batches):
-            background.submit(client.get, "api/status")
             for place, card in enumerate(cards):
                 if place == 7:
                     upcoming = background.submit(post, "batch", showing=[card["row"] for card in cards])
                 post("answer", row=card["row"], label=CLASSES[truth[card["row"]]])
-            cards = upcoming.result()
+            cards = upcoming.result()["cards"]
     return times
 
 

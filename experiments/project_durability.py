@@ -138,7 +138,7 @@ def label_by_files(pipe, path, name, rounds):
 def label_by_page(pipe, port, name, rounds):
     given = []
     for _ in range(rounds):
-        for card in post(port, "batch", tab=name, who=name):
+        for card in post(port, "batch", tab=name, who=name)["cards"]:
             post(port, "answer", tab=name, who=name, row=card["row"], label=CLASSES[card["row"] % 4])
             given.append(card["row"])
     pipe.send(given)

@@ -49,6 +49,8 @@ def given_entries(ids: Any, labels: Any, layout: Layout) -> list[Entry]:
         ids, labels = ids.keys(), ids.values()
     elif labels is None:
         raise MetaalError("Give ids and their labels, a dict from id to label, or a batch with its labels.")
+    elif layout.id and type(ids).__name__.endswith("Index") and ids.name != layout.id:
+        raise MetaalError(f"A batch's index holds row numbers. Give its ids: batch[{layout.id!r}].")
     ids, labels = texts(ids), texts(labels)
     if len(ids) != len(labels):
         raise MetaalError(f"There are {len(ids)} ids but {len(labels)} labels. Give one label per id.")

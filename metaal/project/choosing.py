@@ -64,9 +64,7 @@ def _choose(model: ProjectModel, n: int, accuracy: Accuracy | None) -> tuple[lis
     spread, promoted = _Spread(model, drawn), []
     while len(choices) < n:
         rows = spread.ask(n - len(choices))
-        for row, reason in zip(
-            rows, getattr(model.loop, "explain", lambda r: [""] * len(r))(rows), strict=True
-        ):
+        for row, reason in zip(rows, model.loop.explain(rows), strict=True):
             if row in model.now.audit:
                 promoted.append(row)
             elif row in choices or spread.admit(row):

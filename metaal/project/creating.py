@@ -141,7 +141,7 @@ def _encode(
     table: Table, encoder: Any, id: str | None, group: str | None, label: str | None
 ) -> dict[int, str]:
     """Store the features, ids and groups. Returns the labels that the rows have."""
-    labels = {}
+    labels: dict[int, str] = {}
     for chunk in progress(table.chunks(), "Encoding", table.n_rows):
         rows, numbers = chunk.index.tolist(), encoder.transform(table.by_line(chunk)).astype("<f4").tobytes()
         ids, groups, given = (_texts(chunk, name) for name in (id, group, label))

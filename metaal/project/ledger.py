@@ -57,7 +57,7 @@ class Receipt:
         if self.outdated:
             lines.append(
                 f"Left out {self.outdated:,} that this file gave before and that were changed since. "
-                "To restore them, tell a copy of the file under another name."
+                "To restore them, use the page, or a table with another name."
             )
         if self.unasked:
             lines.append(

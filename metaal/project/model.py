@@ -7,6 +7,7 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.loop import Loop
+from metaal.policies import Policy
 from metaal.project import ledger
 from metaal.project.accuracy import Accuracy, estimate_accuracy
 from metaal.project.classes import Classes
@@ -65,9 +66,7 @@ class ProjectModel:
         return None if self.layout.group is None else self.table.groups()
 
     def _new_loop(self, classes: list[str], policy: str | None) -> Loop:
-        from metaal import policies
-
-        strategy = policies.Policy.from_json(policy) if policy else self.settings.strategy
+        strategy = Policy.from_json(policy) if policy else self.settings.strategy
         return Loop(self.features, self.settings.learner, strategy, self.settings.seed, classes=classes)
 
     def _random_order(self) -> Rows:

@@ -77,7 +77,7 @@ def describe(desk: TheDesk) -> dict[str, Any]:
 
 
 @api.post("/batch")
-def batch(desk: TheDesk, wish: BatchWish) -> list[Card]:
+def batch(desk: TheDesk, wish: BatchWish) -> dict[str, Any]:
     return desk.batch(wish.author, wish.showing)
 
 
@@ -103,11 +103,6 @@ def change_class(desk: TheDesk, change: ClassChange) -> dict[str, Any]:
 @api.post("/reopen")
 def reopen(desk: TheDesk, which: Reopening) -> int:
     return desk.project.release() if which.state == "pending" else desk.project.put_back()
-
-
-@api.get("/status")
-def status(desk: TheDesk) -> dict[str, Any]:
-    return desk.status()
 
 
 @api.get("/history")

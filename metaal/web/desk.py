@@ -12,7 +12,8 @@ from metaal.project.choosing import hand_out
 from metaal.project.classes import Classes
 from metaal.project.ledger import Answer, Author, State
 from metaal.project.mistakes import likely_mistakes
-from metaal.project.status import status_of
+from metaal.project.model import ProjectModel
+from metaal.project.stopping import reason_to_stop
 
 BATCH_SIZE = 10
 HISTORY_PAGE = 20
@@ -28,15 +29,18 @@ class Desk:
         self.project, self.database = project, project.database
         self.visitors: set[str] = set()
 
-    def batch(self, author: Author, showing: Sequence[int]) -> list[Card]:
-        """The rows that this tab holds but doesn't show, as after a reload; if there are none, new ones."""
+    def batch(self, author: Author, showing: Sequence[int]) -> dict[str, Any]:
+        """The rows that this tab holds but doesn't show, as after a reload; if there are none, new ones.
+
+        The status comes along, so that one fit of the model serves both.
+        """
         self.visitors.add(author.source)
         with self.database.writing() as db:
-            held = _renew(db, author)
-        if not (rows := [row for row in held if row not in showing][:BATCH_SIZE]):
-            with self.project.model() as model:
-                rows = hand_out(model, BATCH_SIZE, author.source, SECONDS_HELD)
-        return self.cards(rows)
+            held = [row for row in _renew(db, author) if row not in showing]
+        with self.project.model() as model:
+            rows = held[:BATCH_SIZE] or hand_out(model, BATCH_SIZE, author.source, SECONDS_HELD)
+            status = self._status(model)
+        return {"cards": self.cards(rows), "status": status}
 
     def answer(self, author: Author, row: int, state: State, label: str) -> dict[str, Any]:
         if not 0 <= row < self.project.layout.n_rows:
@@ -55,17 +59,6 @@ class Desk:
     def counts(self) -> dict[str, Any]:
         with self.database.reading() as db:
             return _counts(db)
-
-    def status(self) -> dict[str, Any]:
-        with self.project.model() as model:
-            status = status_of(model)
-        with self.database.reading() as db:
-            points = db.execute(
-                "SELECT * FROM progress WHERE labels < ? ORDER BY 1", [status.labeled]
-            ).fetchall()
-        if now := status.accuracy:
-            points.append((status.labeled, now.estimate, now.low, now.high))
-        return status.to_dict() | {"progress": points}
 
     def history(self, before: int | None, only: str | None) -> list[Card]:
         """The latest answers, of all classes or `only` one."""
@@ -100,6 +93,24 @@ class Desk:
         if self.visitors:
             with self.database.writing() as db:
                 ledger.release(db, "holder IN (SELECT value FROM json_each(?))", json.dumps([*self.visitors]))
+
+    def _status(self, model: ProjectModel) -> dict[str, Any]:
+        accuracy, now = model.accuracy(), model.now
+        with self.database.reading() as db:
+            points = db.execute(
+                "SELECT * FROM progress WHERE labels < ? ORDER BY 1", [len(now.labels)]
+            ).fetchall()
+        if accuracy:
+            points.append((len(now.labels), accuracy.estimate, accuracy.low, accuracy.high))
+        return {
+            "accuracy": accuracy,
+            "progress": points,
+            "target": model.settings.target,
+            "stop": reason_to_stop(model, accuracy),
+            "open": model.n_open,
+            "pending": len(now.pending),
+            "skipped": len(now.skipped),
+        }
 
 
 def _renew(db: Connection, author: Author) -> list[int]:

@@ -152,6 +152,8 @@ def test_python_takes_numbers_arrays_and_a_filled_in_batch(project, labels_of):
     assert labels_of(project) == {"001": "0", "002": "1", "003": "1"}
     with pytest.raises(MetaalError, match="2 ids but 1 labels"):
         project.tell(["001", "002"], ["0"])
+    with pytest.raises(MetaalError, match="index holds row numbers"):
+        project.tell(project.ask(1).index, ["0"])
     with pytest.raises(MetaalError, match="No row has the id 'True'"):
         project.skip(np.array([True, False]))
 

@@ -22,7 +22,7 @@ def post(client, route, tab="a", **body):
 
 
 def rows(client, tab="a", **body):
-    return [card["row"] for card in post(client, "batch", tab, **body).json()]
+    return [card["row"] for card in post(client, "batch", tab, **body).json()["cards"]]
 
 
 def test_tabs_and_the_command_line_get_different_rows_and_a_tab_keeps_its_own(client, project):
@@ -32,8 +32,9 @@ def test_tabs_and_the_command_line_get_different_rows_and_a_tab_keeps_its_own(cl
     assert rows(client) == first
 
 
-def test_a_row_tells_why_it_was_chosen_only_once_it_is_answered(client):
-    cards = post(client, "batch").json()
+def test_a_row_tells_why_it_was_chosen_only_once_it_is_answered(client, project):
+    project.configure(strategy="learned")
+    cards = post(client, "batch").json()["cards"]
     assert all(
         card["answer"] is None and set(card) == {"row", "id", "fields", "pictures", "answer"}
         for card in cards
@@ -41,7 +42,7 @@ def test_a_row_tells_why_it_was_chosen_only_once_it_is_answered(client):
     reasons = [
         post(client, "answer", row=card["row"], label="low").json()["answer"]["reason"] for card in cards
     ]
-    assert reasons.count("drawn at random, to measure accuracy") == 1
+    assert all(reasons) and reasons.count("drawn at random, to measure accuracy") == 1
 
 
 def test_undo_takes_back_only_what_this_tab_did(client, project):

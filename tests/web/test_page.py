@@ -21,7 +21,7 @@ def standing(project):
 
 
 def test_labeling_by_keyboard_up_to_the_budget(create, open_page):
-    project = create(budget=22)
+    project = create(budget=22, audit=0.3)
     page, given = open_page(project), {}
     expect(page.locator(".card")).to_have_count(10)
     given[press(page, "Space")] = "skipped"

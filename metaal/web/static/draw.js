@@ -54,13 +54,13 @@ export function classElement({ name, labels, key, isNew }, most) {
 }
 
 // The interval is the headline: from a handful of rows, the estimate alone would mislead.
-export function drawAccuracy({ accuracy, progress, settings, open }) {
+export function drawAccuracy({ accuracy, progress, target, open }) {
   $("accuracy").textContent = accuracy ? `${Math.floor(100 * accuracy.low)}–${Math.ceil(100 * accuracy.high)}%` : "–";
   $("interval").textContent = accuracy
     ? `A 95% interval. The model is right on ${Math.round(100 * accuracy.estimate)}% of a random ` +
       `sample of ${count(accuracy.audited)} that it is not trained on.`
     : open ? "A few rows are drawn at random to measure it. None has a label yet." : "No row is open.";
-  drawChart(progress, settings.target);
+  drawChart(progress, target);
 }
 
 // Each point is [labels, estimate, low, high].

@@ -21,6 +21,7 @@ let view = "label";
 let active = null;
 let upcoming = [];
 let fetching = null;
+let status = null;
 
 const isOpen = (card) => !card.answer && !card.unsaved;
 
@@ -62,20 +63,15 @@ function showCounts({ classes }) {
   $("labeled").textContent = count(classes.reduce((sum, [, labels]) => sum + labels, 0));
 }
 
-function showEnd(message = "", status = {}) {
+function showEnd(message = "", counts = {}) {
   $("nothing").textContent = message;
   for (const state of ["skipped", "pending"]) {
-    $(`reopen-${state}`).hidden = !status[state];
-    $(`reopen-${state}`).textContent = `Reopen the ${state} rows (${status[state]})`;
+    $(`reopen-${state}`).hidden = !counts[state];
+    $(`reopen-${state}`).textContent = `Reopen the ${state} rows (${counts[state]})`;
   }
 }
 
-async function refreshStatus() {
-  const status = await call("status");
-  drawAccuracy(status);
-  $("stop").hidden = !status.stop;
-  $("stop").textContent = status.stop?.message ?? "";
-  if (view !== "label" || lists.label.length || fetching) return;
+function showWhyNoRows() {
   if (status.stop) showEnd("Run `metaal export` for the result, or `metaal set` to change the rule and go on.");
   else if (status.pending + status.skipped) showEnd("No row is left to ask for.", status);
   else showEnd("Every row has an answer. Run `metaal export` for the result.");
@@ -85,7 +81,7 @@ function fetchBatch() {
   const showing = () => lists.label.map((card) => card.row);
   fetching ??= allSent()
     .then(() => call("batch", { showing: showing() }))
-    .then((cards) => (upcoming = cards))
+    .then((reply) => ({ cards: upcoming, status } = reply))
     .finally(() => (fetching = null));
   return fetching;
 }
@@ -96,11 +92,14 @@ async function nextBatch() {
   // An undo or a failed save may have reopened a row in the meantime.
   if (lists.label.some(isOpen)) return;
   lists.label = upcoming.splice(0);
-  if (view === "label") {
-    showEnd();
-    activate(lists.label[0]);
-  }
-  await allSent().then(refreshStatus);
+  // Between batches, so that a jump in the accuracy points at no single answer.
+  drawAccuracy(status);
+  $("stop").hidden = !status.stop;
+  $("stop").textContent = status.stop?.message ?? "";
+  if (view !== "label") return;
+  activate(lists.label[0]);
+  if (active) showEnd();
+  else showWhyNoRows();
 }
 
 function advance() {
