@@ -1,11 +1,10 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from metaal.cli import comparing, labeling, training
 from metaal.errors import MetaalError
 
 app = typer.Typer(
@@ -14,9 +13,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _name in ("comparing", "training", "labeling"):
-    if find_spec(f"metaal.cli.{_name}"):
-        app.add_typer(import_module(f"metaal.cli.{_name}").commands)
+for module in (comparing, training, labeling):
+    app.add_typer(module.commands)
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ def train(
     start: Annotated[str | None, Option("--from", help="A policy to fine-tune, such as learned.")] = None,
     teacher: Annotated[str | None, Option(help="A policy whose scores lightgbm also learns from.")] = None,
     label: Annotated[str | None, Option(help="The target column, if it is not `label`.")] = None,
+    task: Annotated[str | None, Option(help="classification, the default, or regression.")] = None,
     learner: Annotated[str | None, Option(help="Learners to practice with, separated by commas.")] = None,
     reward: Annotated[str | None, Option(help="accuracy, balanced_accuracy or macro_f1.")] = None,
     held_out: Annotated[str, Option(help="Datasets to judge on, separated by commas; else a fifth.")] = "",
@@ -34,7 +35,7 @@ def train(
     """Train a policy on labeled datasets. After an interruption, the same command resumes."""
     from metaal import training
 
-    settings = {"label": label, "learners": learner and _listed(learner), "reward": reward}
+    settings = {"label": label, "task": task, "learners": learner and _listed(learner), "reward": reward}
     policy = training.train(
         data or None,
         method=method,

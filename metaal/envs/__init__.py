@@ -2,12 +2,12 @@
 
 import gymnasium
 
-from metaal.envs.episode import COLUMNS
+from metaal.envs.agents import COLUMNS, AgentStrategy
 from metaal.envs.labeling import LabelingEnv
 from metaal.envs.settings import Settings
 from metaal.envs.vector import LabelingVectorEnv
 
-__all__ = ["COLUMNS", "LabelingEnv", "LabelingVectorEnv", "Settings"]
+__all__ = ["COLUMNS", "AgentStrategy", "LabelingEnv", "LabelingVectorEnv", "Settings"]
 
 gymnasium.register(
     "metaal/Labeling-v0",

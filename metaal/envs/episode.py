@@ -5,12 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from metaal.arrays import Array
+from metaal.envs.agents import act, observe
 from metaal.envs.jobs import Job
-from metaal.features import FEATURES
 from metaal.features.batch import Batch
-from metaal.features.shortlist import CANDIDATES
-
-COLUMNS = [*FEATURES, "open"]
 
 
 class Episode:
@@ -29,16 +26,11 @@ class Episode:
         return self.done or not self.batch.picked
 
     def observe(self) -> Array:
-        observation = np.zeros((CANDIDATES, len(COLUMNS)), np.float32)
-        if not self.done:
-            observation[: len(self.batch.open), :-1] = self.batch.features
-            observation[: len(self.batch.open), -1] = self.batch.open
-        return observation
+        return observe(None if self.done else self.batch)
 
     def pick(self, slot: int) -> float:
-        """Returns the change in score. A closed slot stands for the first open one."""
-        is_open = slot < len(self.batch.open) and self.batch.open[slot]
-        self.batch.pick(slot if is_open else int(self.batch.open.argmax()))
+        """Returns the change in score."""
+        act(self.batch, slot)
         if len(self.batch.picked) < self.batch.size:
             return 0.0
         self.simulation.answer(np.array(self.batch.picked))

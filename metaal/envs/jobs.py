@@ -9,9 +9,9 @@ from metaal.envs.settings import Settings
 from metaal.policies import StrategyLike
 from metaal.simulation import Simulation, pool_flaw
 from metaal.tasks import Split, Task, split_task
-from metaal.tasks.metrics import CLASSIFICATION_METRICS
+from metaal.tasks.metrics import REWARDS
 from metaal.tasks.sources import BUNDLED, load_tasks
-from metaal.tasks.synthetic import synthetic_task
+from metaal.tasks.synthetic import synthetic_regression_task, synthetic_task
 from metaal.tasks.variation import varied
 
 
@@ -32,24 +32,26 @@ class Job:
         return [min(size, budget - spent) for spent in range(0, budget, size)]
 
     def start(self, seed: int, strategy: StrategyLike = "random") -> Simulation:
-        return Simulation(self.split, self.learner, strategy, seed, flaw=self.flaw)
+        return Simulation(self.split, self.learner, strategy, seed, self.settings.task, self.flaw)
 
     def score(self, simulation: Simulation) -> float:
-        return CLASSIFICATION_METRICS[self.settings.reward](self.split.y_test, simulation.predictions())
+        return REWARDS[self.settings.task][self.settings.reward](self.split.y_test, simulation.predictions())
 
 
 def with_loaded_tasks(settings: Settings) -> Settings:
-    sources = list(BUNDLED["classification"]) if settings.tasks is None else settings.tasks
+    sources = list(BUNDLED[settings.task]) if settings.tasks is None else settings.tasks
     loaded = [source for source in sources if isinstance(source, Task)]
     named = [source for source in sources if not isinstance(source, Task)]
-    return Settings.of(settings, tasks=loaded + (load_tasks(named, settings.label) if named else []))
+    return Settings.of(
+        settings, tasks=loaded + (load_tasks(named, settings.label, settings.task) if named else [])
+    )
 
 
 def draw_job(settings: Settings, rng: np.random.Generator) -> Job:
     """`settings` must hold loaded tasks."""
     n_rows = settings.pool_size + settings.test_size
     if not settings.tasks or rng.random() < settings.synthetic:
-        task = synthetic_task(rng, n_rows)
+        task = (synthetic_regression_task if settings.task == "regression" else synthetic_task)(rng, n_rows)
     else:
         task = settings.tasks[rng.integers(len(settings.tasks))]
         task = varied(task, rng, n_rows) if settings.vary else task

@@ -7,7 +7,8 @@ import gymnasium
 import numpy as np
 
 from metaal.arrays import Array
-from metaal.envs.episode import COLUMNS, Episode
+from metaal.envs.agents import COLUMNS
+from metaal.envs.episode import Episode
 from metaal.envs.jobs import draw_job, with_loaded_tasks
 from metaal.envs.settings import Settings
 from metaal.errors import MetaalError
@@ -28,7 +29,7 @@ class LabelingEnv(gymnasium.Env[Array, Any]):
     the batch is full, the answers arrive, the learner is refitted, and there are new candidates.
 
     ## Reward
-    0, but on the last pick of a batch: then the change in the test score, which runs from 0 to 1.
+    0, but on the last pick of a batch: then the change in the test score, which is 1 at best.
 
     ## End
     The episode terminates when the budget or the pool is spent.

@@ -7,17 +7,20 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from metaal.arrays import TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.learners import make_learner
-from metaal.simulation import FLAW_NAMES
-from metaal.tasks.metrics import CLASSIFICATION_METRICS
+from metaal.simulation import pool_flaw
+from metaal.tasks.metrics import REWARDS
 
 Share = Annotated[float, Field(ge=0, le=1)]
+REGRESSION_DEFAULTS = {"learners": ["linear", "auto"], "reward": "explained_spread"}
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    task: TaskKind = "classification"
     tasks: list[Any] | None = None
     """Files, folders, bundled names, `openml:NAME` or `Task` objects. By default, the bundled sets."""
     label: str = "label"
@@ -46,8 +49,9 @@ class Settings(BaseModel):
         given = (
             dict(definition) if isinstance(definition, Settings) else _read(definition) if definition else {}
         )
+        given |= changes
         try:
-            settings = cls(**(given | changes))
+            settings = cls(**(REGRESSION_DEFAULTS | given if given.get("task") == "regression" else given))
         except ValidationError as error:
             first = error.errors()[0]
             if first["type"] == "extra_forbidden":
@@ -64,16 +68,16 @@ class Settings(BaseModel):
         return self.model_dump(exclude={"tasks", "label", "learners"}) | {"learners": learners}
 
     def _check_names(self) -> None:
-        if self.reward not in CLASSIFICATION_METRICS:
-            raise unknown("reward", self.reward, CLASSIFICATION_METRICS)
-        for flaw in self.flaws.keys() - FLAW_NAMES:
-            raise unknown("flaw", flaw, FLAW_NAMES)
+        if self.reward not in REWARDS[self.task]:
+            raise unknown(f"{self.task} reward", self.reward, REWARDS[self.task])
+        for flaw in self.flaws:
+            pool_flaw(flaw, self.task)
         if sum(self.flaws.values()) > 1 + 1e-9:
             raise MetaalError(
                 "An episode has one flaw at most, so the shares of `flaws` must sum to 1 or less."
             )
         for learner in self.learners:
-            make_learner(learner)
+            make_learner(learner, self.task)
 
 
 def _read(path: str | PathLike[str]) -> dict[str, Any]:

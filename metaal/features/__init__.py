@@ -35,7 +35,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "center_distance": "The log of its relative distance to the center of its predicted class.",
     },
     "variance": {
-        "variance_reduction": "The variance that its label would take from a Gaussian process on uncertain rows.",
+        "variance_reduction": "The variance its label would take from a Gaussian process on uncertain rows.",
         "variance_reduction_errors": "The same, on rows that the model likely gets wrong.",
         "linear_reduction": "The variance that it would take from a linear model on uncertain rows.",
         "linear_reduction_errors": "The same, on rows that the model likely gets wrong.",
@@ -52,7 +52,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "class_balance": "The log of the predicted class's share of the labels over its share of the pool.",
         "class_share": "The log of its share of the labels over an even share.",
         "runner_up_share": "The same, for the runner-up.",
-        "class_shortfall": "How far the model predicts the row's likely classes less than the second opinion.",
+        "class_shortfall": "How much less the model predicts its likely classes than the second opinion.",
     },
     "rejections": {
         "rejected_likeness": "How much the row is like the rejected rows rather than the labeled ones.",
@@ -65,7 +65,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "largest_share": "The share of the pool in the most predicted class.",
         "predictability": "The Gaussian process's leave-one-out accuracy on the labels.",
         "fit": "The model's mean probability of the labels that it was fitted to.",
-        "forest_gap": "How much farther the model's probabilities are from the forest's than from the process's.",
+        "forest_gap": "How much farther the model is from the second opinion's forest than from its process.",
         "dimension": "The log of the usual distance between neighbors, which grows with the dimension.",
     },
 }

@@ -3,6 +3,7 @@
 import numpy as np
 
 from metaal.arrays import Array, Rows
+from metaal.features.bands import in_bands
 from metaal.features.sheet import Sheet
 from metaal.features.shortlist import draw_shortlist, rank_open_rows
 from metaal.pool import Pool
@@ -13,6 +14,7 @@ PICKS_PER_SHORTLIST = 34
 
 class Batch:
     def __init__(self, pool: Pool, size: int, rng: np.random.Generator) -> None:
+        pool = in_bands(pool, rng) if pool.task == "regression" else pool
         self.size, self._pool, self._rng = size, pool, rng
         self.picked: list[int] = []
         self._ranking = rank_open_rows(pool, size, rng)

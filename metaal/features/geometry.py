@@ -15,10 +15,15 @@ def as_points(block: Matrix, n_typical: int) -> Array:
         # Centering first keeps the digits of columns such as timestamps, which float32 would drop.
         block = block - block[:n_typical].mean(0)
         block /= column_scales(block[:n_typical])
+    points = narrowed(block)
+    return unit_spread(points - points[:n_typical].mean(0), n_typical).astype(np.float32)
+
+
+def narrowed(block: Matrix) -> Array:
+    """Dense, in at most `MAX_COLUMNS` columns that keep the distances roughly as they are."""
     if block.shape[1] > MAX_COLUMNS:
         block = block @ _sketch(block.shape[1])
-    points = block.toarray() if sparse.issparse(block) else block
-    return unit_spread(points - points[:n_typical].mean(0), n_typical).astype(np.float32)
+    return block.toarray() if sparse.issparse(block) else block
 
 
 def unit_spread(centered: Array, n_typical: int) -> Array:

@@ -4,17 +4,21 @@ from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
+from metaal.arrays import TaskKind
 from metaal.errors import MetaalError
 from metaal.policies.policy import Policy
 
-SHIPPED = {"learned": "ppo.json", "ppo": "ppo.json", "lightgbm": "lightgbm.json"}
+SHIPPED: dict[TaskKind, dict[str, str]] = {
+    "classification": {"learned": "ppo.json", "ppo": "ppo.json", "lightgbm": "lightgbm.json"},
+    "regression": {"learned": "regression.json"},
+}
 MAX_BYTES = 32 * 2**20
 
 
-def load_policy(source: str | PathLike[str]) -> Policy:
-    """Load a policy file, or a shipped policy by its name: "learned", "ppo" or "lightgbm"."""
-    shipped = isinstance(source, str) and source in SHIPPED
-    path = Path(__file__).parent / "pretrained" / SHIPPED[str(source)] if shipped else Path(source)
+def load_policy(source: str | PathLike[str], task: TaskKind = "classification") -> Policy:
+    """Load a policy file, or by its name a policy that is shipped for `task`, such as "learned"."""
+    shipped = SHIPPED[task].get(source) if isinstance(source, str) else None
+    path = Path(__file__).parent / "pretrained" / shipped if shipped else Path(source)
     if not path.is_file():
         raise MetaalError(
             f"There is no policy file at {path}. Check the path, or make one with `metaal train`."
@@ -24,6 +28,15 @@ def load_policy(source: str | PathLike[str]) -> Policy:
             f"{path} is over {MAX_BYTES >> 20} MB, the limit for a policy file. Check the path."
         )
     return _parse(path.read_bytes(), str(path))
+
+
+def policy_for(task: TaskKind, source: str | PathLike[str] | Policy) -> Policy:
+    policy = source if isinstance(source, Policy) else load_policy(source, task)
+    if policy.task != task:
+        raise MetaalError(
+            f"That is a {policy.task} policy. For {task}, use `learned` or train one with --task {task}."
+        )
+    return policy
 
 
 # `select` loads its policy on every call. Keyed by content, so that a retrained file is never stale.

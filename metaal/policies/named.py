@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from metaal.arrays import TaskKind
 from metaal.errors import MetaalError, unknown
-from metaal.policies.files import SHIPPED, load_policy
+from metaal.policies.files import SHIPPED, policy_for
+from metaal.policies.policy import Policy
 from metaal.policies.rules import REGRESSION_DEFAULT, RULES
 from metaal.pool import Strategy
 
@@ -14,7 +15,7 @@ StrategyLike: TypeAlias = str | PathLike[str] | Strategy | None
 
 
 def strategy_names(task: TaskKind = "classification") -> list[str]:
-    return [*(SHIPPED if task == "classification" else ()), *RULES[task]]
+    return [*SHIPPED[task], *RULES[task]]
 
 
 def default_strategy(task: TaskKind) -> str:
@@ -27,6 +28,8 @@ def make_strategy(strategy: StrategyLike, task: TaskKind = "classification") -> 
         raise unknown("task", task, RULES)
     if strategy is None:
         strategy = default_strategy(task)
+    if isinstance(strategy, Policy):
+        return policy_for(task, strategy)
     if callable(strategy):
         return strategy
     if not isinstance(strategy, str | PathLike):
@@ -38,7 +41,7 @@ def make_strategy(strategy: StrategyLike, task: TaskKind = "classification") -> 
     if name in RULES[task]:
         return RULES[task][name]
     if name in strategy_names(task) or Path(name).suffix or Path(name).is_file():
-        return load_policy(strategy)
+        return policy_for(task, strategy)
     other: TaskKind = "regression" if task == "classification" else "classification"
     if name in strategy_names(other):
         raise MetaalError(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
-from metaal.arrays import Array, Rows
+from metaal.arrays import Array, Rows, TaskKind
 from metaal.errors import MetaalError
 from metaal.features import FEATURE_VERSION, FEATURES
 from metaal.policies.reasons import leanings, reason
@@ -39,6 +39,7 @@ class Policy(Record):
 
     format: Literal["metaal-policy"] = "metaal-policy"
     version: int = FORMAT_VERSION
+    task: TaskKind = "classification"
     feature_version: int = FEATURE_VERSION
     features: list[str] = Field(default_factory=lambda: list(FEATURES))
     provenance: Provenance = Provenance()
@@ -57,7 +58,7 @@ class Policy(Record):
         return f"<Policy: {self.provenance.method}, {self.provenance.episodes:,} episodes>"
 
     def __str__(self) -> str:
-        return self.provenance.results.get("verdict", repr(self))  # type: ignore[return-value]
+        return str(self.provenance.results.get("verdict", repr(self)))
 
     def score(self, features: Array) -> Array:
         """From shape (candidates, features) to one score per candidate; the higher, the sooner asked."""
@@ -82,7 +83,7 @@ class Policy(Record):
     def explain(self, pool: Pool, n: int, rng: np.random.Generator) -> dict[int, str]:
         """The rows that the same call would pick, each with what drove its pick, in plain words."""
         return {
-            int(batch.rows[slot]): reason(leanings(self.score, batch.features, slot))
+            int(batch.rows[slot]): reason(leanings(self.score, batch.features, slot), self.task)
             for batch, slot in self.picks(pool, n, rng)
         }
 

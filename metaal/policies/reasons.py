@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from metaal.arrays import Array
+from metaal.arrays import Array, TaskKind
 from metaal.features import FEATURES, GROUPS
 
 PHRASES = {
@@ -29,9 +29,12 @@ def leanings(score: Callable[[Array], Array], features: Array, slot: int) -> dic
     return dict(zip(PHRASES, losses.tolist(), strict=True))
 
 
-def reason(losses: dict[str, float]) -> str:
+def reason(losses: dict[str, float], task: TaskKind) -> str:
     """The weightiest group, and the next if it counts for a third as much."""
     first, second, *_ = sorted(losses, key=losses.__getitem__, reverse=True)
     if losses[first] <= 0:
         return "the best of what is left"
-    return PHRASES[first] + (f", and {PHRASES[second]}" if 3 * losses[second] > losses[first] else "")
+    phrases = PHRASES | (
+        {"classes": "likely of a value that needs more labels"} if task == "regression" else {}
+    )
+    return phrases[first] + (f", and {phrases[second]}" if 3 * losses[second] > losses[first] else "")

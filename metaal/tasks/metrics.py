@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from metaal.arrays import Array
+from metaal.arrays import Array, TaskKind
 
 
 def accuracy(truth: Array, predicted: Array) -> float:
@@ -35,4 +35,15 @@ CLASSIFICATION_METRICS: dict[str, Callable[[Array, Array], float]] = {
     "accuracy": accuracy,
     "balanced_accuracy": balanced_accuracy,
     "macro_f1": macro_f1,
+}
+
+
+def explained_spread(truth: Array, predicted: Array) -> float:
+    """RMSE on a scale that all tasks share: 0 for the best constant, 1 for no error."""
+    return 1 - rmse(truth, predicted) / float(truth.std() or 1)
+
+
+REWARDS: dict[TaskKind, dict[str, Callable[[Array, Array], float]]] = {
+    "classification": CLASSIFICATION_METRICS,
+    "regression": {"explained_spread": explained_spread},
 }

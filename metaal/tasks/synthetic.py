@@ -1,4 +1,4 @@
-"""Made-up classification tasks, varied enough that a policy can't learn them by heart."""
+"""Made-up tasks, varied enough that a policy can't learn them by heart."""
 
 import numpy as np
 
@@ -17,18 +17,34 @@ def synthetic_task(rng: np.random.Generator, n_rows: int = 1800) -> Task:
     return Task("synthetic", X.astype(np.float32), y)
 
 
+def synthetic_regression_task(rng: np.random.Generator, n_rows: int = 1800) -> Task:
+    """A smooth function of a table's hidden causes, perhaps skewed, with noise that may vary by row."""
+    depth = _log_uniform(rng, 2, 12)
+    latent, _ = _mixture(rng, n_rows, depth, int(rng.integers(1, 8)), rng.uniform(1, 4) / np.sqrt(depth))
+    X = _columns(rng, latent)
+    signal, unrest = _network(rng, _causes(rng, latent, X), 2).T
+    y = signal + rng.uniform(0, 0.6) * np.exp(rng.uniform(0, 0.6) * unrest) * rng.normal(size=n_rows)
+    y = np.exp(rng.uniform(0.1, 0.6) * y.clip(-4, 4)) if rng.random() < 0.4 else y
+    return Task("synthetic", X.astype(np.float32), y, "regression")
+
+
 def _table(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:
     depth = _log_uniform(rng, 2, 20)
     n_classes = 2 if rng.random() < 0.4 else _log_uniform(rng, 3, 20)
     by_cluster = rng.random() < 0.5
-    n_clusters = n_classes * rng.integers(1, 4) if by_cluster else rng.integers(1, 8)
+    n_clusters = n_classes * int(rng.integers(1, 4)) if by_cluster else int(rng.integers(1, 8))
     latent, clusters = _mixture(rng, n_rows, depth, n_clusters, rng.uniform(1.5, 5) / np.sqrt(depth))
     X = _columns(rng, latent)
     if by_cluster:
         return X, clusters % n_classes
-    # A label that follows from a few of the columns themselves is the kind that trees like.
-    causes = latent if rng.random() < 0.5 else X[:, rng.permutation(X.shape[1])[: depth + 2]]
-    return X, _network_labels(rng, causes, min(n_classes, 10))
+    logits = _network(rng, _causes(rng, latent, X), min(n_classes, 10))
+    logits += 0.5 * rng.normal(size=logits.shape[1])
+    return X, (logits + rng.uniform(0, 0.8) ** 2 * rng.gumbel(size=logits.shape)).argmax(1)
+
+
+def _causes(rng: np.random.Generator, latent: Array, X: Array) -> Array:
+    """An answer that follows from a few of the columns themselves is the kind that trees like."""
+    return latent if rng.random() < 0.5 else X[:, rng.permutation(X.shape[1])[: latent.shape[1] + 2]]
 
 
 def _embedding(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:
@@ -53,12 +69,11 @@ def _mixture(
     return centers[clusters] + spreads[clusters] * rng.normal(size=(n_rows, depth)), clusters
 
 
-def _network_labels(rng: np.random.Generator, causes: Array, n_classes: int) -> Array:
+def _network(rng: np.random.Generator, causes: Array, n_outputs: int) -> Array:
     causes, width = _standardized(causes), _log_uniform(rng, 2, 16)
     weights = rng.normal(size=(causes.shape[1], width)) * rng.exponential(size=(causes.shape[1], 1))
     hidden = np.tanh(rng.uniform(0.3, 2) * _standardized(causes @ weights) + rng.normal(size=width))
-    logits = _standardized(hidden @ rng.normal(size=(width, n_classes))) + 0.5 * rng.normal(size=n_classes)
-    return (logits + rng.uniform(0, 0.8) ** 2 * rng.gumbel(size=logits.shape)).argmax(1)
+    return _standardized(hidden @ rng.normal(size=(width, n_outputs)))
 
 
 def _columns(rng: np.random.Generator, latent: Array) -> Array:

@@ -44,6 +44,11 @@ class Judge:
     n_jobs: int
     workers: int
 
+    @property
+    def rule(self) -> str:
+        """The hand-written strategy to beat."""
+        return "lcmd" if self.settings.task == "regression" else "margin"
+
     def areas(self, strategy: StrategyLike, trial: int = 0) -> Array:
         """Per job, the test score averaged over the rounds, in points. Each `trial` has other jobs."""
         parts = np.array_split(np.arange(self.n_jobs), effective_n_jobs(self.workers))
@@ -73,7 +78,9 @@ def paired_difference(areas: Array, others: Array) -> list[float]:
 
 
 def verdict(differences: dict[str, list[float]], where: str, metric: str) -> str:
-    lines = [f"On {where}, in points of {metric} averaged over the rounds, with 95% intervals:"]
+    lines = [
+        f"On {where}, in points of {metric.replace('_', ' ')} averaged over the rounds, with 95% intervals:"
+    ]
     for rival, (mean, low, high) in differences.items():
         standing = "better than" if low > 0 else "worse than" if high < 0 else "not clearly better than"
         lines.append(f"  {mean:+.2f} [{low:+.2f}, {high:+.2f}]  {standing} {rival}")

@@ -57,7 +57,8 @@ class Scorer(nn.Module):
         self.center, self.spread = typical_features.mean(0), typical_features.std(0) + 0.1
         match terms:
             case [Linear() as linear]:
-                self.layers[-1].weight.zero_()  # type: ignore[operator]
+                for parameter in self.layers[-1].parameters():
+                    parameter.zero_()
             case [Linear() as linear, Network(layers=layers)] if [len(x.bias) for x in layers] == [
                 *HIDDEN,
                 1,

@@ -61,7 +61,8 @@ class PPOTrainer:
 
 
 def _typical_features(settings: Settings, policy: Policy) -> torch.Tensor:
-    env, seen = LabelingEnv(settings, learners="quick_logistic", budget=min(settings.budget, 160)), []
+    quickest = "linear" if settings.task == "regression" else "quick_logistic"
+    env, seen = LabelingEnv(settings, learners=quickest, budget=min(settings.budget, 160)), []
     for seed in range(12):
         env.reset(seed=seed)
         while not env.episode.done:

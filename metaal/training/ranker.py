@@ -62,7 +62,7 @@ class RankerTrainer:
 
     def terms(self, refit: bool) -> list[Term]:
         if refit and self._files():
-            self.policy = Policy(terms=self._fit())
+            self.policy = Policy(task=self.settings.task, terms=self._fit())
         return self.policy.terms
 
     def close(self) -> None:

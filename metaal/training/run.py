@@ -1,58 +1,28 @@
-"""`train`: the schedule that both methods follow."""
+"""`train`: from the user's request to a policy file."""
 
 import hashlib
-import math
 import shutil
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Protocol
-
-from tqdm import tqdm
+from typing import Any
 
 from metaal.envs import Settings
 from metaal.envs.jobs import with_loaded_tasks
 from metaal.errors import MetaalError, require, unknown
 from metaal.loop.asking import whole_number
-from metaal.policies import Policy, load_policy
+from metaal.policies import Policy
+from metaal.policies.files import policy_for
 from metaal.policies.policy import Provenance
-from metaal.policies.terms import Term
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.judge import Judge, hold_out, paired_difference, verdict
+from metaal.training.schedule import Limit, Trainer, practice
 from metaal.training.start import starting_rule
 
 METHODS = ("ppo", "lightgbm")
-DEFAULT_MINUTES = 5
-JUDGED_AT = (0.4, 0.7, 0.85, 1.0)
 PolicyLike = str | PathLike[str] | Policy | None
-
-
-class Trainer(Protocol):
-    def practice(self, progress: float) -> int:
-        """Play a few episodes, and return how many."""
-
-    def terms(self, refit: bool) -> list[Term]:
-        """The policy as it stands. Work that is too slow for every step waits for `refit`."""
-
-    def close(self) -> None: ...
-
-
-@dataclass(frozen=True)
-class Limit:
-    minutes: float
-    episodes: float
-
-    def progress(self, checkpoint: Checkpoint) -> float:
-        return min(1, max(checkpoint.seconds / 60 / self.minutes, checkpoint.episodes / self.episodes))
-
-    @property
-    def judging_jobs(self) -> int:
-        """Few enough that judging takes about a tenth of the time."""
-        return int(min(max(min(12 * self.minutes, self.episodes / 60), 12), 600))
 
 
 def train(
@@ -88,11 +58,13 @@ def train(
         workers: Processes to use; -1 is one per core.
     """
     _check_method(method, teacher)
-    limit, seed = _limit(minutes, episodes), whole_number(seed, "The seed")
+    limit, seed = Limit.of(minutes, episodes), whole_number(seed, "The seed")
     if out is not None and Path(out).is_dir():
         raise MetaalError(f"{out} is a folder. Name the policy file, such as {Path(out) / 'policy.json'}.")
-    first, taught_by = _policy(start) or starting_rule(), _policy(teacher)
-    chosen = with_loaded_tasks(Settings.of(env, **settings, **({} if data is None else {"tasks": data})))
+    chosen = Settings.of(env, **settings | ({} if data is None else {"tasks": data}))
+    first = policy_for(chosen.task, start or starting_rule(chosen.task))
+    taught_by = None if teacher is None else policy_for(chosen.task, teacher)
+    chosen = with_loaded_tasks(chosen)
     practiced, judged = hold_out(chosen.tasks or [], held_out, seed)
     judge = Judge(Settings.of(chosen, tasks=judged, synthetic=0, vary=False), limit.judging_jobs, workers)
     inherited = first.provenance.datasets | (taught_by.provenance.datasets if taught_by else {})
@@ -107,65 +79,44 @@ def train(
     with ExitStack() as stack:
         folder = Path(f"{out}.checkpoint" if out else stack.enter_context(TemporaryDirectory()))
         checkpoint = Checkpoint.resume(folder, hashlib.sha256(recipe.encode()).hexdigest(), first)
-        practice, fresh_seed = Settings.of(chosen, tasks=practiced), seed * 1_000_003 + checkpoint.episodes
-        trainer: Trainer
-        if method == "ppo":
-            from metaal.training.ppo import PPOTrainer
-
-            trainer = PPOTrainer(practice, checkpoint.latest, fresh_seed, workers)
-        else:
-            from metaal.training.ranker import RankerTrainer
-
-            trainer = RankerTrainer(
-                practice, checkpoint.latest, fresh_seed, workers, first, taught_by, folder
-            )
-        with closing(trainer):
-            _practice(trainer, checkpoint, folder, judge, limit, progress)
-        rivals = {"margin": "margin", "random": "random", "the policy it started from": first}
-        policy = _finished(checkpoint, provenance, judge, rivals)
+        # A resumed training must not replay the episodes that it has had.
+        fresh_seed = seed * 1_000_003 + checkpoint.episodes
+        course = Settings.of(chosen, tasks=practiced), checkpoint.latest, fresh_seed, workers
+        with closing(_trainer(method, course, first, taught_by, folder)) as trainer:
+            practice(trainer, checkpoint, folder, judge, limit, progress)
+        policy = _with_results(checkpoint.best, provenance, judge, first)
         if out:
             policy.save(out)
             shutil.rmtree(folder)
     return policy
 
 
-def _practice(
-    trainer: Trainer, state: Checkpoint, folder: Path, judge: Judge, limit: Limit, show: bool
-) -> None:
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-    with tqdm(
-        total=1, initial=limit.progress(state), desc="Training", bar_format=layout, disable=not show
-    ) as bar:
-        margin = judge.areas("margin").mean()
-        while limit.progress(state) < 1 or state.best_area is None:
-            began, before = time.monotonic(), limit.progress(state)
-            state.episodes += trainer.practice(before)
-            state.seconds += time.monotonic() - began
-            now = limit.progress(state)
-            due = now == 1 or any(before < mark <= now for mark in JUDGED_AT)
-            state.latest = Policy(
-                terms=trainer.terms(refit=due), provenance=Provenance(episodes=state.episodes)
-            )
-            if due and (area := float(judge.areas(state.latest).mean())) > (state.best_area or -math.inf):
-                state.best, state.best_area = state.latest, area
-            state.save(folder)
-            standing = (
-                "" if state.best_area is None else f", best {state.best_area - margin:+.2f} over margin"
-            )
-            bar.set_postfix_str(f"{state.episodes:,} episodes{standing}", refresh=False)
-            bar.update(now - bar.n)
+def _trainer(
+    method: str,
+    course: tuple[Settings, Policy, int, int],
+    first: Policy,
+    teacher: Policy | None,
+    folder: Path,
+) -> Trainer:
+    """Imports only the library that the method needs: beside torch, LightGBM can crash on macOS."""
+    if method == "ppo":
+        from metaal.training.ppo import PPOTrainer
+
+        return PPOTrainer(*course)
+    from metaal.training.ranker import RankerTrainer
+
+    return RankerTrainer(*course, first, teacher, folder)
 
 
-def _finished(checkpoint: Checkpoint, provenance: Provenance, judge: Judge, rivals: dict[str, Any]) -> Policy:
+def _with_results(best: Policy, provenance: Provenance, judge: Judge, first: Policy) -> Policy:
+    rivals: dict[str, Any] = {judge.rule: judge.rule, "random": "random", "the policy it started from": first}
     # Fresh jobs, since the best of several checkpoints is flattered by the jobs that chose it.
-    areas = judge.areas(checkpoint.best, trial=1)
+    areas = judge.areas(best, trial=1)
     differences = {name: paired_difference(areas, judge.areas(one, trial=1)) for name, one in rivals.items()}
     where = f"held-out data ({', '.join(provenance.held_out) or 'synthetic tasks'}; {judge.n_jobs} runs)"
     results = {"differences": differences, "verdict": verdict(differences, where, judge.settings.reward)}
-    filled = provenance.model_copy(
-        update={"episodes": checkpoint.best.provenance.episodes, "results": results}
-    )
-    return Policy(terms=checkpoint.best.terms, provenance=filled)
+    filled = provenance.model_copy(update={"episodes": best.provenance.episodes, "results": results})
+    return best.model_copy(update={"provenance": filled})
 
 
 def _check_method(method: str, teacher: PolicyLike) -> None:
@@ -175,15 +126,3 @@ def _check_method(method: str, teacher: PolicyLike) -> None:
         require("stable_baselines3", extra="rl", purpose="PPO")
         if teacher is not None:
             raise MetaalError("Only the lightgbm method takes a teacher. To continue a policy, use --from.")
-
-
-def _limit(minutes: float | None, episodes: int | None) -> Limit:
-    if minutes is None and episodes is None:
-        minutes = DEFAULT_MINUTES
-    if not all(value is None or 0 < value < math.inf for value in (minutes, episodes)):
-        raise MetaalError("The minutes and the episodes must be numbers above 0.")
-    return Limit(minutes or math.inf, episodes or math.inf)
-
-
-def _policy(source: PolicyLike) -> Policy | None:
-    return source if source is None or isinstance(source, Policy) else load_policy(source)

@@ -1,10 +1,11 @@
 """Where training starts."""
 
+from metaal.arrays import TaskKind
 from metaal.features import FEATURES
 from metaal.policies import Policy
 from metaal.policies.terms import Linear
 
-WEIGHTS = {
+CLASSIFICATION = {
     "margin": -3.0,
     "margin_rank": -0.6,
     "nearby_error": 2.0,
@@ -23,8 +24,20 @@ WEIGHTS = {
     "class_shortfall": 0.5,
     "rejected_likeness": -6.0,
 }
+REGRESSION = {
+    "entropy": 1.0,
+    "coverage_gain": 1.0,
+    "coverage_gain_all": 1.0,
+    "variance_reduction": 3.0,
+    "linear_reduction": 2.0,
+    "variance": 0.5,
+    "pick_distance": 1.0,
+    "class_share": -0.3,
+    "rejected_likeness": -6.0,
+}
 
 
-def starting_rule() -> Policy:
+def starting_rule(task: TaskKind) -> Policy:
     """A hand-set linear rule: uncertain rows that stand for many others. It spares training the basics."""
-    return Policy(terms=[Linear(weights=[WEIGHTS.get(name, 0) for name in FEATURES])])
+    weights = REGRESSION if task == "regression" else CLASSIFICATION
+    return Policy(task=task, terms=[Linear(weights=[weights.get(name, 0) for name in FEATURES])])

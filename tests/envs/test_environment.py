@@ -1,0 +1,147 @@
+from dataclasses import replace
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
+
+from metaal import Loop, MetaalError, load_policy
+from metaal.envs import COLUMNS, LabelingEnv, LabelingVectorEnv, Settings
+from metaal.envs.episode import Episode
+from metaal.tasks import Task
+
+SMALL = {"tasks": [], "budget": 12, "batch_size": 4, "pool_size": 150, "test_size": 100}
+
+
+@pytest.fixture
+def on_blobs(blobs):
+    return {
+        "tasks": [Task("blobs", *blobs)],
+        "synthetic": 0,
+        "vary": False,
+        "budget": 30,
+        "learners": "logistic",
+    }
+
+
+@pytest.mark.filterwarnings("error")
+def test_passes_the_checker_with_no_arguments():
+    env = gymnasium.make("metaal.envs:metaal/Labeling-v0")
+    check_env(env.unwrapped)
+    assert env.observation_space.shape == (128, len(COLUMNS))
+
+
+def test_picks_the_rows_that_a_loop_picks(on_blobs):
+    env, policy = LabelingEnv(**on_blobs), load_policy("learned")
+    observation, done = env.reset(seed=0)[0], False
+    while not done:
+        scores = np.where(observation[:, -1] > 0, policy.score(observation[:, :-1]), -np.inf)
+        observation, _, done, _, _ = env.step(scores.argmax())
+    split, played = env.episode.job.split, env.episode.simulation.loop
+    loop = Loop(split.X, "logistic", seed=played.seed)
+    for _ in range(3):
+        rows = loop.ask(10)
+        loop.tell(rows, split.y[rows])
+    assert loop.answers == played.answers
+
+
+def test_hidden_labels_do_not_reach_the_observation(on_blobs):
+    env = LabelingEnv(**on_blobs)
+    env.reset(seed=0)
+    job = env.episode.job
+
+    def play(split):
+        episode = Episode(replace(job, split=split), seed=0)
+        for slot in range(25):
+            episode.pick(slot)
+        return episode
+
+    first = play(job.split)
+    told = np.isin(np.arange(len(job.split.y)), first.simulation.loop.labeled)
+    second = play(replace(job.split, y=np.where(told, job.split.y, 0), y_test=job.split.y_test[::-1]))
+    assert first.score != second.score
+    np.testing.assert_array_equal(first.observe(), second.observe())
+
+
+@pytest.mark.parametrize(
+    ("reward", "reference"),
+    [
+        ("accuracy", accuracy_score),
+        ("balanced_accuracy", balanced_accuracy_score),
+        ("macro_f1", lambda *labels: f1_score(*labels, average="macro")),
+    ],
+)
+def test_rewards_add_up_to_the_test_score(on_blobs, reward, reference):
+    env = LabelingEnv(**on_blobs | {"budget": 25, "reward": reward})
+    start = env.reset(seed=1)[1]["score"]
+    steps = [env.step(0) for _ in range(25)]
+    assert [i for i, step in enumerate(steps) if step[4]["round_ended"]] == [9, 19, 24]
+    assert [step[2] for step in steps] == [False] * 24 + [True]
+    split, rows = env.episode.job.split, env.episode.simulation.loop.labeled
+    predicted = LogisticRegression().fit(split.X[rows], split.y[rows]).predict(split.X_test)
+    assert len(rows) == 25
+    assert start + sum(step[1] for step in steps) == pytest.approx(reference(split.y_test, predicted))
+
+
+def test_looking_ahead_measures_the_gain_and_leaves_no_trace(on_blobs):
+    env = LabelingEnv(**on_blobs, batch_size=1)
+    env.reset(seed=0)
+    for _ in range(8):
+        env.step(100)
+    gains = env.episode.look_ahead(range(5))
+    assert len(env.episode.simulation.loop.labeled) == 8
+    assert env.step(3)[1] == pytest.approx(gains[3])
+
+
+def test_a_pool_smaller_than_the_budget_ends_the_episode():
+    env = LabelingEnv(**SMALL | {"pool_size": 5, "flaws": {"junk": 1}})
+    assert env.reset(seed=0)[0][:, -1].sum() == 5
+    assert [env.step(127)[2] for _ in range(5)] == [False] * 4 + [True]
+
+
+def test_vector_copies_share_their_jobs_with_any_number_of_workers():
+    def play(workers):
+        envs = gymnasium.make_vec("metaal.envs:metaal/Labeling-v0", 4, copies=2, workers=workers, **SMALL)
+        starts = envs.reset(seed=0)[1]["score"]
+        steps = [envs.step(np.array([0, 1, 2, 3])) for _ in range(14)]
+        envs.close()
+        assert starts[0] == starts[1] != starts[2] == starts[3]
+        assert [step[2].all() for step in steps] == [False] * 11 + [True, False, False]
+        assert steps[-1][0] in envs.observation_space
+        return steps[-1][0]
+
+    np.testing.assert_allclose(play(1), play(2), atol=1e-5)
+
+
+def test_steps_hundreds_of_episodes_at_once():
+    envs = LabelingVectorEnv(200, **SMALL | {"pool_size": 20, "batch_size": 1})
+    envs.reset(seed=0)
+    observations, *_ = envs.step(envs.action_space.sample())
+    assert (observations[:, :, -1].sum(1) == 19).all()
+
+
+def test_a_stock_agent_trains_on_it():
+    agents = pytest.importorskip("stable_baselines3")
+    agent = agents.A2C("MlpPolicy", LabelingEnv(**SMALL), seed=0)
+    before = agent.policy.parameters_to_vector()
+    assert (agent.learn(30).policy.parameters_to_vector() != before).any()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("buget = 5", "Did you mean 'budget'"),
+        ("budget = 0", "budget is 0"),
+        ("budget = ", "line 1"),
+        ("reward = 'f1'", "macro_f1"),
+        ("learners = ['forrest']", "Did you mean 'forest'"),
+        ("flaws = {junk = 0.7, rare = 0.7}", "sum to 1"),
+        ("flaws = {dirt = 0.1}", "no flaw 'dirt'"),
+    ],
+)
+def test_a_bad_definition_names_its_fault(text, cause, tmp_path):
+    (tmp_path / "env.toml").write_text(text + "\n")
+    with pytest.raises(MetaalError, match=cause):
+        Settings.of(tmp_path / "env.toml")

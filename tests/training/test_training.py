@@ -1,0 +1,149 @@
+import sys
+
+import lightgbm
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+from typer.testing import CliRunner
+
+from metaal import Loop, MetaalError, compare, load_policy, train
+from metaal.cli import app
+from metaal.envs import LabelingEnv
+from metaal.features import FEATURES
+from metaal.policies import Policy
+from metaal.policies.terms import Linear
+from metaal.tasks.synthetic import synthetic_task
+from metaal.training.ranker import RankerTrainer, as_trees
+
+QUICK = {"budget": 12, "batch_size": 4, "pool_size": 100, "test_size": 100, "workers": 1, "progress": False}
+FEATURE_TABLE = np.random.default_rng(0).normal(size=(500, len(FEATURES))).astype(np.float32)
+
+
+def linear(**weights):
+    return Policy(terms=[Linear(weights=[weights.get(name, 0) for name in FEATURES])])
+
+
+def test_exported_trees_score_as_lightgbm_does():
+    table = lightgbm.Dataset(FEATURE_TABLE, FEATURE_TABLE[:, 0] * FEATURE_TABLE[:, 5])
+    booster = lightgbm.train({"verbose": -1, "num_threads": 1}, table, 20)
+    np.testing.assert_allclose(
+        as_trees(booster).score(FEATURE_TABLE), booster.predict(FEATURE_TABLE), atol=1e-4
+    )
+
+
+def test_the_network_scores_as_its_policy_file_does():
+    torch = pytest.importorskip("torch")
+    from metaal.training.network import Scorer
+
+    scorer, policy = Scorer(), load_policy("ppo")
+    scorer.load(policy.terms, torch.from_numpy(3 * FEATURE_TABLE + 1))
+    observation = torch.from_numpy(np.c_[FEATURE_TABLE, np.arange(500) > 0].astype(np.float32))
+    scores = scorer.forward_actor(observation[None])[0].detach().numpy()
+    assert scores[0] < -1e6
+    np.testing.assert_allclose(scores[1:], policy.score(FEATURE_TABLE)[1:], atol=1e-3)
+    np.testing.assert_allclose(Policy(terms=scorer.terms()).score(FEATURE_TABLE)[1:], scores[1:], atol=1e-3)
+
+
+def test_ppo_improves_a_bad_policy():
+    pytest.importorskip("stable_baselines3")
+    settings = QUICK | {"learners": "quick_logistic", "budget": 8, "batch_size": 2}
+    start = linear(outlier_score=0.3)
+    policy = train([], method="ppo", episodes=500, start=start, **settings)
+    weights = dict(zip(FEATURES, policy.terms[0].weights, strict=True))
+    assert weights["outlier_score"] < 0.3
+    assert policy.provenance.results["differences"]["the policy it started from"][0] > 0
+
+
+def test_the_ranker_learns_from_its_teacher():
+    teacher = linear(margin=-1, density=1)
+    student = train([], teacher=teacher, episodes=96, **QUICK)
+    env = LabelingEnv(tasks=[])
+    env.reset(seed=0)
+    features = [env.step(100)[0] for _ in range(10)][-1][:, :-1]
+    assert spearmanr(student.score(features), teacher.score(features)).statistic > 0.7
+
+
+def test_the_same_seed_gives_the_same_policy():
+    first, second = (train([], episodes=16, **QUICK).to_json() for _ in range(2))
+    assert first == second
+
+
+def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
+    practice, calls = RankerTrainer.practice, []
+
+    def interrupted(self, progress):
+        calls.append(progress)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return practice(self, progress)
+
+    monkeypatch.setattr(RankerTrainer, "practice", interrupted)
+    recipe = {"episodes": 64, "out": tmp_path / "policy.json", **QUICK}
+    with pytest.raises(KeyboardInterrupt):
+        train([], **recipe)
+    with pytest.raises(MetaalError, match="other data or settings"):
+        train([], **recipe, seed=1)
+    train([], **recipe)
+    assert calls == [0, 0.25, 0.5, 0.5, 0.75]
+    assert [path.name for path in tmp_path.iterdir()] == ["policy.json"]
+
+
+@pytest.mark.parametrize("method", ["lightgbm", "ppo"])
+def test_a_policy_trained_on_two_files_serves_on_a_third(method, tmp_path):
+    if method == "ppo":
+        pytest.importorskip("stable_baselines3")
+    tasks = {name: synthetic_task(np.random.default_rng(seed), 200) for seed, name in enumerate("abc")}
+    for name, task in tasks.items():
+        pd.DataFrame(task.X).add_prefix("x").assign(kind=task.y).to_csv(tmp_path / f"{name}.csv", index=False)
+    (tmp_path / "env.toml").write_text("budget = 8\nbatch_size = 4\npool_size = 100\ntest_size = 50\n")
+    out = tmp_path / "policy.json"
+    arguments = [tmp_path / "a.csv", tmp_path / "b.csv", "--env", tmp_path / "env.toml", "--out", out]
+    options = f"--method {method} --from learned --label kind --episodes 16 --workers 1 --held-out b"
+    result = CliRunner().invoke(
+        app, ["train", *map(str, arguments), *options.split()], catch_exceptions=False
+    )
+    assert "held-out data (b; " in result.output
+    assert "margin" in result.output
+    assert {"a", "b"} < set(load_policy(out).provenance.datasets)
+    assert str(tmp_path) not in out.read_text()
+    assert len(Loop(tasks["c"].X, strategy=out).ask(5)) == 5
+    comparison = compare(
+        tmp_path / "c.csv", strategies=[out, "random"], label="kind", seeds=2, budget=20, workers=1
+    )
+    assert "policy" in str(comparison)
+
+
+@pytest.mark.parametrize("method", ["lightgbm", "ppo"])
+def test_a_regression_policy_trains_and_knows_its_task(method):
+    if method == "ppo":
+        pytest.importorskip("stable_baselines3")
+    policy = train("diabetes", method=method, task="regression", learners="linear", episodes=16, **QUICK)
+    assert "half of the rows of diabetes" in str(policy)
+    assert "lcmd" in str(policy)
+    loop = Loop(FEATURE_TABLE, "linear", policy, task="regression")
+    loop.tell(range(20), FEATURE_TABLE[:20, 0])
+    assert len(loop.explain(loop.ask(5))) == 5
+    with pytest.raises(MetaalError, match="regression policy"):
+        Loop(FEATURE_TABLE, strategy=policy)
+
+
+def test_ppo_without_its_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "stable_baselines3", None)
+    with pytest.raises(MetaalError, match=r"pip install \"\.\[rl\]\""):
+        train(method="ppo")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"method": "dqn"}, "ppo, lightgbm"),
+        ({"minutes": 0}, "above 0"),
+        ({"out": "."}, "is a folder"),
+        ({"data": "iris", "held_out": ["wine"]}, "no dataset to hold out"),
+        ({"data": ["iris", "wine"], "held_out": ["iris", "wine"]}, "Every dataset"),
+    ],
+)
+def test_bad_arguments_are_refused_before_any_training(arguments, cause):
+    with pytest.raises(MetaalError, match=cause):
+        train(**arguments)
