@@ -33,10 +33,10 @@ def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array) -> Model:
 
     estimator = clone(model.estimator, safe=False)
     unlabeled = {"pool": data} if getattr(estimator, "learns_from_pool", False) else {}
-    with warnings.catch_warnings():
-        # Many classes with one label each is how every large labeling job starts.
+    if 2 * len(model.columns) > len(rows):
+        # This is how every job with many classes starts. `catch_warnings` would be unsafe in threads.
         warnings.filterwarnings("ignore", "The number of unique classes is greater", UserWarning)
-        estimator.fit(model.inputs(data, rows), targets, **unlabeled)
+    estimator.fit(model.inputs(data, rows), targets, **unlabeled)
     return replace(model, estimator=estimator)
 
 

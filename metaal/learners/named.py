@@ -116,4 +116,13 @@ def make_learner(learner: Any, task: TaskKind = "classification", seed: int = 0)
         )
     if task == "classification":
         require_scores(learner)
+    _check_settings(learner)
     return learner
+
+
+def _check_settings(learner: Any) -> None:
+    """Raise scikit-learn's own error for a typo now, not at the first fit, after labels were bought."""
+    nested = learner.get_params().values() if hasattr(learner, "get_params") else ()
+    for part in (learner, *nested):
+        if hasattr(part, "_parameter_constraints") and not isinstance(part, type):
+            part._validate_params()
