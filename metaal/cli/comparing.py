@@ -6,8 +6,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from metaal.errors import require
+
 commands = typer.Typer()
 
+PEER = "skactiveml:"
 EACH_RUN, REPORT, MACHINES = "Each run", "The report", "Where to run"
 Out = Annotated[
     Path, Option(help="The folder for the results. Runs that it holds are reused.", file_okay=False)
@@ -17,7 +20,7 @@ Out = Annotated[
 @commands.command()
 def demo(out: Out = Path("metaal-demo")) -> None:
     """See the learned policy against margin and random sampling, on handwritten digits. Works offline."""
-    typer.echo("Labeling handwritten digits from scratch with three strategies...\n", err=True)
+    typer.echo("Labeling handwritten digits with three strategies. The first run also compiles.\n", err=True)
     _compare(["digits"], "learned,margin,random", out=out, learner="logistic", seeds=10, workers=1)
 
 
@@ -29,7 +32,10 @@ def compare(
     ],
     strategies: Annotated[
         str | None,
-        Option(help="Names and policy files, separated by commas.", show_default="learned,margin,random"),
+        Option(
+            help="Names, policy files or skactiveml:NAME, separated by commas.",
+            show_default="learned,margin,random",
+        ),
     ] = None,
     label: Annotated[str, Option(help="The column that holds the target.")] = "label",
     task: Annotated[str, Option(help="classification or regression.")] = "classification",
@@ -87,5 +93,15 @@ def _compare(data: list[str], strategies: str | None, out: Path, **settings: Any
     from metaal.comparison import compare
     from metaal.comparison.report import PAGE, PLOT, RUNS
 
-    typer.echo(compare(data, strategies, out=out, **settings))
+    names = [name.strip() for name in (strategies or "").split(",") if name.strip()]
+    typer.echo(compare(data, [_strategy(name) for name in names] or None, out=out, **settings))
     typer.echo(f"\nReport: {out / PAGE}\nPlot:   {out / PLOT}\nRuns:   {out / RUNS}")
+
+
+def _strategy(name: str) -> Any:
+    if not name.startswith(PEER):
+        return name
+    require("skactiveml", extra="dev", purpose=f"The strategy {name}")
+    from metaal.adapters.skactiveml import FromSkactiveml
+
+    return FromSkactiveml(name.removeprefix(PEER))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import TaskKind
-from metaal.comparison.journal import data_digest, digest
+from metaal.comparison.journal import POLICY_SOURCES, data_digest, digest, source_digest
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners.classes import class_numbers, plain_labels, sorted_classes
@@ -76,7 +76,9 @@ def gather_contenders(strategies: Any, baseline: str, kind: TaskKind) -> dict[st
 def _contender(given: Any, kind: TaskKind) -> Contender:
     strategy = make_strategy(given, kind)
     if hasattr(strategy, "to_json"):
-        return Contender(strategy, digest([type(strategy), strategy.to_json()]))
+        return Contender(
+            strategy, digest([type(strategy), strategy.to_json(), source_digest(POLICY_SOURCES)])
+        )
     return Contender(strategy, given if isinstance(given, str) else None)
 
 

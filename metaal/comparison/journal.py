@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -16,6 +17,16 @@ Curve: TypeAlias = dict[str, list[float]]
 FILE_NAME = "finished.jsonl"
 # Their versions stand for their code. Nothing stands for anyone else's, which may have been edited.
 LIBRARIES = {"builtins", "lightgbm", "metaal", "numpy", "scipy", "sklearn"}
+RUN_SOURCES = [
+    "*.py",
+    "comparison/runs.py",
+    "learners/*.py",
+    "loop/*.py",
+    "policies/rules/*.py",
+    "tasks/metrics.py",
+    "tasks/splits.py",
+]
+POLICY_SOURCES = ["features/*.py", "policies/*.py"]
 
 
 class Journal:
@@ -43,6 +54,14 @@ class Journal:
 
 def data_digest(task: Task) -> str:
     return str(joblib.hash((task.X, task.y), hash_name="sha1"))
+
+
+def source_digest(patterns: Iterable[str]) -> str:
+    """Of metaal's own files, since a clone changes without a new version number."""
+    package = Path(__file__).parents[1]
+    return str(
+        joblib.hash([path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))])
+    )
 
 
 def digest(thing: Any) -> str | None:

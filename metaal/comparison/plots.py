@@ -58,6 +58,8 @@ class Plots:
             for metric, level, gain in zip(metrics, *axes.reshape(2, -1), strict=True):
                 values = words.scale * comparison.curves(metric)
                 self._draw(level, values.mean(0))
+                if metric != "rmse":
+                    level.set_ylim(np.clip(level.get_ylim(), 0, 100.5))
                 self._draw(gain, comparison.units(comparison.sign * (values - values[:, :, [base]])))
                 level.set(title=words.name(metric) + (words.percent and " (%)"), xlabel="labels")
                 gain.set(

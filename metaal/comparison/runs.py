@@ -14,9 +14,8 @@ from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-import metaal
 from metaal.comparison.inputs import Contender
-from metaal.comparison.journal import Curve, Journal, data_digest, digest
+from metaal.comparison.journal import RUN_SOURCES, Curve, Journal, data_digest, digest, source_digest
 from metaal.comparison.settings import METRICS, Protocol
 from metaal.comparison.workers import Workers
 from metaal.errors import MetaalError
@@ -106,7 +105,7 @@ def _keys(
     tasks: Sequence[Task], contenders: Mapping[str, Contender], seeds: int, protocol: Protocol
 ) -> dict[RunId, str | None]:
     """Each run, with the key that it is kept under, or None if it must not be kept."""
-    shared = digest([vars(protocol), metaal.__version__, sklearn.__version__, np.__version__])
+    shared = digest([vars(protocol), source_digest(RUN_SOURCES), sklearn.__version__, np.__version__])
     data = {task.name: data_digest(task) for task in tasks}
     return {
         (dataset, seed, name): shared and its.digest and f"{shared} {data[dataset]} {its.digest} {seed}"

@@ -1,17 +1,21 @@
 """How each run goes, and what is asked of the runs afterward."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
-from metaal.arrays import TaskKind
+from metaal.arrays import Array, TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.learners import make_learner
 from metaal.simulation import pool_flaw
 from metaal.tasks.metrics import CLASSIFICATION_METRICS, rmse
 
-METRICS = {"classification": CLASSIFICATION_METRICS, "regression": {"rmse": rmse}}
+METRICS: dict[TaskKind, dict[str, Callable[[Array, Array], float]]] = {
+    "classification": CLASSIFICATION_METRICS,
+    "regression": {"rmse": rmse},
+}
 
 
 @dataclass(frozen=True)

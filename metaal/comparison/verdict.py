@@ -86,10 +86,10 @@ def _labels_needed(comparison: "Comparison", words: Wording) -> Iterator[str]:
         return
     quickest, base = needed.idxmin(), needed[words.baseline]
     if needed[quickest] == base:
-        yield f"To reach {target}, {words.baseline} needs {whole(base)} labels, and none needs fewer."
+        yield f"Reaching {target} took {whole(base)} labels with {words.baseline}, and none took fewer."
     else:
         fewest, theirs = whole(needed[quickest]), f"more than {budget}" if np.isnan(base) else whole(base)
-        yield f"To reach {target}, {quickest} needs {fewest} labels and {words.baseline} {theirs}."
+        yield f"Reaching {target} took {fewest} labels with {quickest}, and {theirs} with {words.baseline}."
 
 
 def _cheapest(comparison: "Comparison") -> Iterator[str]:

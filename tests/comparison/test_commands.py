@@ -37,6 +37,16 @@ def test_compare_prints_the_table_and_warns_of_a_policy_that_knows_the_data(tabl
     assert len(pd.read_csv("results/runs.csv")) == 3 * 2 * 2
 
 
+def test_a_strategy_of_scikit_activeml_can_enter(table, monkeypatch):
+    pytest.importorskip("skactiveml")
+    monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
+    options = (
+        "--label kind --strategies skactiveml:Badge --learner logistic --seeds 1 --budget 20 --workers 1"
+    )
+    result = CliRunner().invoke(app, ["compare", table, *options.split()], catch_exceptions=False)
+    assert "Badge" in result.output
+
+
 def test_a_policy_file_is_known_by_its_contents(table, monkeypatch):
     monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
 
