@@ -25,11 +25,12 @@ class Landmarks:
     """
 
     def __init__(self, sample: Matrix) -> None:
-        self.center, self.scales = None, np.ones(1)
-        if not sparse.issparse(sample):
+        if sparse.issparse(sample):
+            self.center, self.scales = None, np.sqrt([Points.of(sample).variance()])
+        else:
             self.center = sample.mean(0, dtype=float)
-            self.scales = column_scales(sample - self.center)
-        self.scales = self.scales * np.sqrt(Points.of(self.scaled(sample)).variance())
+            units = column_scales(sample - self.center)
+            self.scales = units * (np.sqrt(((sample - self.center) / units).var(0).sum()) or 1)
         scaled = self.scaled(sample)
         self.examples = scaled[:EXAMPLES]
         # Hashed text has millions of columns, nearly all of them empty.
@@ -46,10 +47,12 @@ class Landmarks:
         self.means = points.X[self._neighbors(points.X)].mean(0)
 
     def scaled(self, X: Matrix) -> Matrix:
-        """As float32, with mixed units evened out. Sparse rows stay sparse."""
+        """As float32, with mixed units evened out and a total variance of 1. Sparse rows stay sparse."""
         if self.center is None:
             return sparse.csr_array(X, dtype=np.float32) / np.float32(self.scales[0])
-        return (((X.toarray() if sparse.issparse(X) else X) - self.center) / self.scales).astype(np.float32)
+        X = (((X.toarray() if sparse.issparse(X) else X) - self.center) / self.scales).astype(np.float32)
+        # One wild value would dwarf all other distances. This keeps the order, and levels off at 3.
+        return X / np.sqrt(1 + np.square(X.clip(-1e6, 1e6, out=X)) / 9)
 
     def extra_columns(self, scaled: Matrix) -> Array:
         """The mean of each row's neighbors' neighbors, and its place along the leading directions."""

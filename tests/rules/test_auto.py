@@ -126,3 +126,15 @@ def test_the_fitted_model_stands_alone():
     assert np.array_equal(model.predict(X.tolist()), loop.predict())
     with pytest.raises(MetaalError, match="12 columns"):
         model.predict(X[:, 1:])
+
+
+def test_a_wild_value_that_no_landmark_has_does_no_harm():
+    X, y = make_blobs(5000, 20, centers=8, cluster_std=5, random_state=0)
+    rows = np.setdiff1d(np.arange(5000), np.random.default_rng(0).choice(5000, 2048, replace=False))[:40]
+    scores = []
+    for value in (X[rows[0], 0], 999_999_999):
+        X[rows[0], 0] = value
+        loop = Loop(X, strategy="random")
+        loop.tell(rows, y[rows])
+        scores.append(np.mean(loop.predict() == y))
+    assert scores[1] > scores[0] - 0.02

@@ -12,7 +12,9 @@ def input_points(pool: Pool, *row_sets: Rows, centered: bool = True) -> list[Poi
     """Each set of rows as points, with columns in mixed units brought to one scale."""
     sample = pool.numbers(np.arange(0, len(pool.data), 1 + len(pool.data) // 512))
     if sparse.issparse(sample):
-        return [Points.of(pool.numbers(rows)) for rows in row_sets]
+        # Cluster centers are dense, and hashed text has millions of columns, nearly all of them empty.
+        used = np.flatnonzero(np.bincount(np.r_[pool.data.matrix.indices, 0]))
+        return [Points.of(pool.numbers(rows)[:, used]) for rows in row_sets]
     # Centering changes no distance, but far from the origin float32 would lose them.
     shift, scales = sample.mean(0) * centered, column_scales(sample)
     return [Points.of(_standardized(pool, rows, shift, scales)) for rows in row_sets]
