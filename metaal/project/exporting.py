@@ -30,7 +30,7 @@ def labeled_rows(model: ProjectModel) -> Iterator[pd.DataFrame]:
     heading = layout.label if layout.label and layout.label.casefold() == "label" else layout.label_heading
     for chunk in progress(model.table.chunks(), "Exporting", layout.n_rows):
         frame = chunk.assign(**{heading: pd.array([labels.get(row) for row in chunk.index], "string")})
-        guesses = model.predict(model.features[chunk.index]) if model.trained else (None, float("nan"))
+        guesses = model.predict(model.features[chunk.index]) if model.can_predict else (None, float("nan"))
         frame = _with_predictions(frame, *guesses)
         frame.loc[frame.index.isin(rejected), frame.columns[-2:]] = None
         yield frame
@@ -38,8 +38,8 @@ def labeled_rows(model: ProjectModel) -> Iterator[pd.DataFrame]:
 
 def predicted_rows(model: ProjectModel, data: Any) -> Iterator[pd.DataFrame]:
     """New rows as they came, with what the model makes of them."""
-    if not model.trained:
-        raise MetaalError("There is nothing to predict from yet. Label some rows first.")
+    if not model.can_predict:
+        raise MetaalError("There is nothing to predict from yet. Label some rows of two classes first.")
     # The labeled rows are encoded anew too, so that both sides match even after a library has changed.
     encoder = tables.Encoder(model.layout.ignore, model.layout.embed).fit(model.table.sample())
     rows = sorted(model.trained)

@@ -32,7 +32,7 @@ def likely_mistakes(model: ProjectModel) -> list[Mistake]:
         )
         seen_twice = {row for (row,) in db.execute(query)}
     counts = Counter(model.trained.values())
-    if len(counts) < 2 or len(model.trained) < 2 * FOLDS:
+    if not model.can_predict or len(model.trained) < 2 * FOLDS:
         return []
     # Sorted by class and dealt out in turn, each class is spread over the folds.
     rows = sorted(model.trained, key=lambda row: (model.trained[row], row))

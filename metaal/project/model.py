@@ -41,6 +41,11 @@ class ProjectModel:
         self.trained = {row: label for row, label in self.now.labels.items() if row not in audit}
         self._tell_loop(audit)
 
+    @property
+    def can_predict(self) -> bool:
+        """With one class seen, the model would give it to every row, with a confidence of 1."""
+        return len(set(self.trained.values())) > 1
+
     def predict(self, features: Array) -> tuple[Array, Array]:
         return predictions(self.loop, features)
 

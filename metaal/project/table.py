@@ -105,8 +105,6 @@ class Table:
         return [id for (id,) in self._select("it.id", "ids", rows)]
 
     def records(self, rows: Sequence[int], columns: Sequence[str]) -> list[Record]:
-        from metaal.tables import cell_text
-
         frame = self.frame(rows)
         texts = {name: frame[name].array for name in columns if name not in self.pictures}
         pictures = {name: frame[name].array for name in self.pictures}
@@ -114,7 +112,7 @@ class Table:
             Record(
                 row,
                 id,
-                {name: cell_text(cells[place]) for name, cells in texts.items()},
+                {name: _readable(cells[place]) for name, cells in texts.items()},
                 {name: _data_address(cells[place]) for name, cells in pictures.items() if cells[place]},
             )
             for place, (row, id) in enumerate(zip(rows, self.ids(rows), strict=True))
@@ -155,6 +153,13 @@ class Table:
         )
         with self.database.reading() as db:
             return db.execute(query, [json.dumps(list(rows))]).fetchall()
+
+
+def _readable(cell: Any) -> str:
+    from metaal.tables import cell_text
+
+    # JSON that was cut in the middle of an emoji holds half a character, which UTF-8 can't carry.
+    return cell_text(cell).encode(errors="replace").decode()
 
 
 def _data_address(picture: bytes) -> str:

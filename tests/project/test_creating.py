@@ -158,7 +158,9 @@ def test_added_columns_hide_none_of_the_users(create, mail):
 
 
 def test_new_data_gets_the_predictions_that_the_export_has(project, answer, truth, mail):
-    with pytest.raises(MetaalError, match="Label some rows first"):
+    project.tell("000", truth[0])
+    assert project.export()["confidence"].isna().all()
+    with pytest.raises(MetaalError, match="two classes first"):
         project.predict(mail)
     answer(project, truth, 3)
     predicted, exported = project.predict(mail[["y", "x"]]), project.export()

@@ -119,5 +119,11 @@ def test_no_other_file_is_served(client, path):
     assert client.get(path).status_code == 404
 
 
+def test_half_an_emoji_is_shown_as_a_question_mark(create, tmp_path):
+    (tmp_path / "posts.jsonl").write_text('{"post": "cut \\ud83d"}\n{"post": "cut \\ud83d"}')
+    client = TestClient(make_app(create(tmp_path / "posts.jsonl")), "http://localhost")
+    assert post(client, "batch").json()["cards"][0]["fields"] == [["post", "cut ?"]]
+
+
 def test_a_huge_request_is_refused(client):
     assert post(client, "answer", row=1, label="x" * 200_000).status_code == 413
