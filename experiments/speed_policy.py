@@ -45,9 +45,7 @@ def our_call(X, y, labels, batch, strategy="learned"):
 
 
 def against_peers():
-    print(
-        "| `select`, learned, 100 labels | Time | Times as fast as its margin | As its BADGE |\n|---|--:|--:|--:|"
-    )
+    print("| `select`, learned, 100 labels | Time | Speedup on its margin | On BADGE |\n|---|--:|--:|--:|")
     for rows, batch in ((2000, 10), (200_000, 10), (200_000, 100)):
         X, y = clusters(rows)
         model, ours = our_call(X, y, 100, batch)
@@ -126,9 +124,7 @@ def training():
     splits = [draw_job(settings, np.random.default_rng(seed)).split for seed in range(5)]
     learners = LogisticRegression(max_iter=300), RandomForestClassifier(32, random_state=0)
     theirs = 10 / sum(timed(margin_episode, split, learner) for split in splits for learner in learners)
-    print(
-        f"\nPPO plays and learns from {ours:.1f} episodes a second, {ours / theirs:.1f} times its margin loop."
-    )
+    print(f"\nPPO trains on {ours:.1f} episodes a second, {ours / theirs:.1f} times its margin loop.")
 
 
 def margin_episode(split, learner):

@@ -1,6 +1,7 @@
 """A batch in the making: the one object that the environment and a deployed policy both pick from."""
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from metaal.arrays import Array, Rows
 from metaal.features.bands import in_bands
@@ -10,6 +11,9 @@ from metaal.pool import Pool
 
 PICKS_PER_SHORTLIST = 34
 """A longer batch gets new shortlists, or it would be left with the dregs of the first."""
+
+# On matrices this small, threads only get in each other's way: numpy and scipy each keep a pool spinning.
+_BLAS = ThreadpoolController().select(user_api="blas")
 
 
 class Batch:
@@ -50,4 +54,5 @@ class Batch:
     def _new_sheet(self) -> None:
         taken = np.concatenate([self._pool.pending, np.array(self.picked, np.intp)])
         shortlist = draw_shortlist(self._pool, self._ranking, self._rng)
-        self._sheet = Sheet(self._pool, shortlist, taken, self._rng)
+        with _BLAS.limit(limits=1):
+            self._sheet = Sheet(self._pool, shortlist, taken, self._rng)

@@ -79,7 +79,7 @@ def _classes(scene: Scene, opinion: Opinion, y: Array, predicted: Array, runner_
         "class_share": np.log(of_labels * n_classes)[predicted],
         "runner_up_share": np.log(of_labels * n_classes)[runner_up],
         "class_shortfall": 2 * opinion.proba[scene.candidates] @ np.log(expected / of_pool),
-        "classes": np.log(max(2, np.count_nonzero(counts))) / 2,
+        "classes": np.log(max(2, int(np.count_nonzero(counts)))) / 2,
         "largest_share": of_pool.max(),
     }
 

@@ -26,7 +26,7 @@ class QuickForest:
         return self
 
     def predict_proba(self, X: Array) -> Array:
-        return _vote(np.ascontiguousarray(X, np.float32), *self.trees_, len(self.classes_))
+        return _vote(np.ascontiguousarray(X, np.float32), self.trees_, len(self.classes_))
 
     def predict(self, X: Array) -> Array:
         return self.classes_[self.predict_proba(X).argmax(1)]
@@ -56,7 +56,7 @@ def _purity(values: Array, threshold: float, rows: Array, y: Array, counts: Arra
 @njit(cache=True, fastmath=True, inline="always")
 def _best_split(
     columns: Array, rows: Array, y: Array, counts: Array, left: Array, state: Array
-) -> tuple[int, float]:
+) -> tuple[int, np.float32]:
     best, best_column, best_threshold = 0.0, -1, np.float32(0)
     wanted = int(np.sqrt(len(columns)))
     for attempt in range(3 * len(columns)):
@@ -117,9 +117,10 @@ def _grow_forest(columns: Array, y: Array, n_classes: int, n_trees: int, seed: i
 
 
 @njit(cache=True, nogil=True)
-def _vote(X: Array, column_of: Array, threshold_of: Array, child: Array, class_of: Array, n: int) -> Array:
+def _vote(X: Array, trees: tuple[Array, ...], n_classes: int) -> Array:
     """Walks a block of rows down a tree together, which leaves the processor no branch to mispredict."""
-    votes, nodes = np.zeros((len(X), n), np.float32), np.zeros(BLOCK, np.uint32)
+    column_of, threshold_of, child, class_of = trees
+    votes, nodes = np.zeros((len(X), n_classes), np.float32), np.zeros(BLOCK, np.uint32)
     for start in range(0, len(X), BLOCK):
         block = X[start : start + BLOCK]
         for tree in range(len(child)):

@@ -53,7 +53,7 @@ def with_junk(split: Split, rng: np.random.Generator) -> Split:
 
 def with_copies(split: Split, rng: np.random.Generator) -> Split:
     """Each row is a slightly changed copy of one of a few originals, which has 3 to 8 on average."""
-    originals = rng.integers(max(2, len(split.y) // rng.integers(3, 9)), size=len(split.y))
+    originals = rng.integers(max(2, len(split.y) // int(rng.integers(3, 9))), size=len(split.y))
     jitter = rng.uniform(0.005, 0.05) * split.X.std(0) * rng.normal(size=split.X.shape)
     return replace(split, X=(split.X[originals] + jitter).astype(split.X.dtype), y=split.y[originals])
 
