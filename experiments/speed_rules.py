@@ -39,7 +39,7 @@ CASES = {
     "typiclust": (peers.TypiClust, None, None),
     "badge": (peers.Badge, "clf", "logistic"),
     "falcun": (peers.Falcun, "clf", "logistic"),
-    "uherding": (peers.MaxHerding, None, "logistic"),
+    "uherding (peer: MaxHerding)": (peers.MaxHerding, None, "logistic"),
     "greedy (regression)": (peers.GreedySamplingTarget, "reg", "ridge"),
     "committee (regression)": (peers.QueryByCommittee, "ensemble", "regression forest"),
 }
@@ -50,7 +50,7 @@ MODELS = {
     "regression forest": RandomForestRegressor(20, random_state=0),
 }
 # These peers hold a pool-by-pool matrix: 3.2 GB at 20,000 rows, and more in copies.
-QUADRATIC, MOST_QUADRATIC_ROWS = {"uherding", "greedy (regression)"}, 5000
+QUADRATIC, MOST_QUADRATIC_ROWS = {"uherding (peer: MaxHerding)", "greedy (regression)"}, 5000
 
 
 def calls(name, X, classes):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from metaal.arrays import Array, Rows
 from metaal.data import Data
@@ -56,9 +55,9 @@ def _own_members(estimator: Any, seed: int) -> Callable[[Any], Iterator[Array]] 
 
 def _tree_outputs(forest: Any, X: Any) -> Iterator[Array]:
     """Converts X once, where each tree's `predict_proba` would check and convert it again."""
-    X = sparse.csr_matrix(X, dtype=np.float32) if sparse.issparse(X) else np.ascontiguousarray(X, np.float32)
-    if X.shape[1] != forest.n_features_in_:
-        raise MetaalError(f"X has {X.shape[1]} columns, but the model was fitted to {forest.n_features_in_}.")
+    from sklearn.utils.validation import validate_data
+
+    X = validate_data(forest, X, reset=False, accept_sparse="csr", dtype=np.float32, ensure_all_finite=False)
     for member in forest.estimators_:
         values = member.tree_.value[:, 0] if hasattr(forest, "classes_") else member.tree_.value[:, 0, 0]
         yield values.take(member.tree_.apply(X), axis=0)

@@ -93,5 +93,5 @@ def _narrow(points: Points, rng: np.random.Generator) -> Array:
     X, width = points.X, points.X.shape[1]
     if width > MAX_FISHER_WIDTH:
         places = np.arange(width), rng.permutation(width) % MAX_FISHER_WIDTH
-        X = X @ sparse.csr_array((rng.choice(np.float32([-1, 1]), width), places))
+        X = X @ sparse.csr_array((rng.choice([-1.0, 1.0], width), places))
     return (X.toarray() if sparse.issparse(X) else X).astype(float)
