@@ -1,12 +1,15 @@
 """What the page shows and does, apart from HTTP."""
 
 import json
+import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from sqlite3 import Connection
 from typing import Any
 
 from metaal.errors import MetaalError
+from metaal.loop import Loop
 from metaal.project import Project, ledger
 from metaal.project.choosing import hand_out
 from metaal.project.classes import Classes
@@ -28,6 +31,7 @@ class Desk:
     def __init__(self, project: Project) -> None:
         self.project, self.database = project, project.database
         self.visitors: set[str] = set()
+        self._rehearsed = False
 
     def batch(self, author: Author, showing: Sequence[int]) -> dict[str, Any]:
         """The rows that this tab holds but doesn't show, as after a reload; if there are none, new ones.
@@ -40,6 +44,9 @@ class Desk:
         with self.project.model() as model:
             rows = held[:BATCH_SIZE] or hand_out(model, BATCH_SIZE, author.source, SECONDS_HELD)
             status = self._status(model)
+            if not model.can_predict and not self._rehearsed:
+                self._rehearsed = True
+                threading.Thread(target=_rehearse, args=[model], daemon=True).start()
         return {"cards": self.cards(rows), "status": status}
 
     def answer(self, author: Author, row: int, state: State, label: str) -> dict[str, Any]:
@@ -111,6 +118,14 @@ class Desk:
             "pending": len(now.pending),
             "skipped": len(now.skipped),
         }
+
+
+def _rehearse(model: ProjectModel) -> None:
+    """The first fit waits for imports and compilation. Get those done while the first batch is being read."""
+    with suppress(MetaalError):
+        loop = Loop(model.features[:200], model.settings.learner, model.strategy)
+        loop.tell(range(20), [0, 1] * 10)
+        loop.ask(2)
 
 
 def _renew(db: Connection, author: Author) -> list[int]:

@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+import sys
 import threading
 import webbrowser
 from contextlib import suppress
@@ -20,6 +21,8 @@ def serve(
     project: Project, host: str = "127.0.0.1", port: int | None = None, open_browser: bool = True
 ) -> None:
     """Serve the page until Ctrl+C."""
+    # Saving an answer gives up the interpreter dozens of times, and a fit would keep it for 5 ms each time.
+    sys.setswitchinterval(0.0005)
     with _listen(host, port) as listener:
         token, link = invitation(*listener.getsockname()[:2])
         print(f"Labeling {project.database.path.name} at {link}\nPress Ctrl+C to stop.", flush=True)
