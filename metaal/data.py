@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
-from metaal.arrays import Array, Matrix, Rows
+from metaal.arrays import NO_ROWS, Array, Matrix, Rows
 from metaal.errors import MetaalError
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ class Data:
 
     def check(self) -> "Data":
         """Refuse bad values now, rather than in the middle of the labeling."""
+        if not len(self):
+            return self
         values = self.matrix.data if sparse.issparse(self.matrix) else self.matrix
         if values.size <= CHECKED_AT_ONCE and not np.isfinite(values).all():
             self.numbers(np.arange(len(self)))
@@ -91,16 +94,29 @@ class Data:
     def _means(self) -> Array:
         if self._like is not None:
             return self._like._means
+        if sparse.issparse(self.matrix):
+            return np.zeros(self.matrix.shape[1])
         sample = self.matrix[:: max(1, len(self) // 10_000)]
         return np.ma.masked_invalid(sample).mean(0).filled(0)
 
     def _table(self) -> Any:
         import pandas as pd
 
-        return pd.DataFrame(self.original).infer_objects()
+        # Messages name a row by its index, which must therefore be its position.
+        table = pd.DataFrame(self.original).infer_objects().reset_index(drop=True)
+        if self._like is None or all(hasattr(data.original, "columns") for data in (self, self._like)):
+            return table
+        # An array, a list or a Series has no column names to go by, so the columns go by position.
+        names = pd.DataFrame(self._like.originals(NO_ROWS)).columns
+        is_renamed = len(names) == table.shape[1] and set(names) != set(table.columns)
+        return table.set_axis(names, axis=1) if is_renamed else table
 
 
 def _indexable(X: Any) -> Any:
+    if isinstance(X, str | PathLike):
+        raise MetaalError(
+            "X is a single text or path. Put a text in a list, or read a file first, as with pandas.read_csv."
+        )
     if sparse.issparse(X):
         return X.tocsr()
     if hasattr(X, "to_pandas"):

@@ -14,6 +14,10 @@ MAX_CLASSES = 10_000
 
 def plain_labels(labels: Any, task: TaskKind) -> list[Any]:
     """Labels as Python strings and numbers, refusing any that is missing or of another type."""
+    if getattr(labels, "ndim", 1) == 2:
+        if labels.shape[1] != 1:
+            raise MetaalError(f"The labels have {labels.shape[1]} columns. Give only the one with the label.")
+        labels = np.asarray(labels).ravel()
     given = labels.tolist() if hasattr(labels, "tolist") else labels
     given = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     values = [label.item() if isinstance(label, np.generic) else label for label in given]

@@ -46,7 +46,8 @@ def fitting_labels(classes: Sequence[Any]) -> Array:
     The user's own names where scikit-learn accepts them, so that `class_weight` works; else numbers.
     """
     names = class_array(classes)
-    return names if names.dtype.kind in "biuU" else np.arange(len(classes))
+    accepted = names.dtype.kind in "biuU" or (names.dtype.kind == "f" and not (names % 1).any())
+    return names if accepted else np.arange(len(classes))
 
 
 def adopt_model(estimator: Any, labels: Sequence[Any]) -> tuple[Model, list[Any]]:

@@ -77,7 +77,7 @@ class Model:
         if not np.isfinite(outputs).all():
             raise MetaalError(
                 f"{type(self.estimator).__name__} gave predictions that are not finite. "
-                "Check its settings and the scale of X."
+                "Check its settings, the scale of X, and whether X has a NaN."
             )
         return outputs
 

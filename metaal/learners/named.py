@@ -1,5 +1,6 @@
 """Learners by name."""
 
+import reprlib
 from collections.abc import Callable
 from typing import Any
 
@@ -112,7 +113,8 @@ def make_learner(learner: Any, task: TaskKind = "classification", seed: int = 0)
         return LEARNERS[task][learner](seed % 2**31)
     if isinstance(learner, type) or not hasattr(learner, "fit"):
         raise MetaalError(
-            f"The learner is {learner!r}. Give a name, or an estimator such as LogisticRegression()."
+            f"The learner is {reprlib.repr(learner)}. "
+            "Give a name, or an estimator such as LogisticRegression()."
         )
     if task == "classification":
         require_scores(learner)

@@ -1,6 +1,6 @@
 """The checks on what goes into a strategy, and on what comes out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -24,9 +24,9 @@ def next_batch(strategy: Strategy, pool: Pool, n: Any, seed: int) -> Rows:
     return rows.astype(np.intp)
 
 
-def whole_number(value: Any, name: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
-        raise MetaalError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+def whole_number(value: Any, name: str, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise MetaalError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 
 
@@ -55,8 +55,15 @@ def row_numbers(rows: Any, n_rows: int) -> Rows:
 
 
 def paired_answers(rows: Any, labels: Any, n_rows: int, task: TaskKind) -> dict[int, Any]:
-    """Each row with its label."""
-    numbers, values = row_numbers(rows, n_rows).tolist(), plain_labels(labels, task)
+    """Each row with its label. The labels are in the order of the rows, or in a dict by row."""
+    numbers = row_numbers(rows, n_rows).tolist()
+    if isinstance(labels, set | frozenset):
+        raise MetaalError("The labels are a set, which has no order. Give a list in the order of the rows.")
+    if isinstance(labels, Mapping):
+        if absent := [row for row in numbers if row not in labels]:
+            raise MetaalError(f"The dict of labels has no key {absent[0]}. Give it a label for each row.")
+        labels = [labels[row] for row in numbers]
+    values = plain_labels(labels, task)
     if len(numbers) != len(values):
         raise MetaalError(f"There are {len(numbers)} rows but {len(values)} labels. Give one label per row.")
     answers: dict[int, Any] = {}

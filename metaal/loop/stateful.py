@@ -1,6 +1,7 @@
 """`Loop`, which keeps the answers and refits the learner when it is needed."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -154,14 +155,15 @@ class Loop:
         answers, labeled, classes = dict(self._answers), self.labeled, self._classes()
         labels = [answers[row] for row in labeled.tolist()]
         y = np.array(labels, float) if classes is None else class_numbers(labels, classes)
-
-        def get_model() -> Model | None:
-            if self._fitted[0] != answers:
-                self._fitted = answers, fit_model(self.learner, self.data, labeled, y, classes)
-            return self._fitted[1]
-
+        # Not a closure: the latest pool is kept, and the loop must survive pickling.
+        get_model = partial(self._fit, answers, labeled, y, classes)
         aside = self.rejected, self.pending, self.skipped
         return Pool(self.data, labeled, y, len(classes or ()), get_model, *aside, task=self.task)
+
+    def _fit(self, answers: dict[int, Any], rows: Rows, y: Array, classes: list[Any] | None) -> Model | None:
+        if self._fitted[0] != answers:
+            self._fitted = answers, fit_model(self.learner, self.data, rows, y, classes)
+        return self._fitted[1]
 
     def _classes(self) -> list[Any] | None:
         return (

@@ -14,6 +14,8 @@ from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_
 from metaal.policies import StrategyLike, make_strategy
 from metaal.pool import Pool
 
+PREDICTIONS = ("predict", "predict_proba", "decision_function")
+
 
 def select(
     X: Any,
@@ -72,6 +74,11 @@ def _adopt(
     """The user's model, if there is one, and the classes, if there are any."""
     if proba is not None and (model is not None or task == "regression"):
         raise MetaalError("`proba` takes the place of a classifier. Leave it out, or leave out `model`.")
+    if model is not None and not any(hasattr(model, name) for name in PREDICTIONS):
+        raise MetaalError(
+            f"`model` is a {type(model).__name__}, which has no `predict` method. Give a fitted "
+            "scikit-learn-style estimator, or leave it out and pass a classifier's probabilities as `proba`."
+        )
     if task == "regression":
         return None if model is None else Model(model, 0, NO_ROWS, reads_originals=True), None
     if proba is not None:

@@ -30,6 +30,8 @@ def make_strategy(strategy: StrategyLike, task: TaskKind = "classification") -> 
         strategy = default_strategy(task)
     if isinstance(strategy, Policy):
         return policy_for(task, strategy)
+    if isinstance(strategy, type):
+        raise MetaalError(f"The strategy is a class. Give an instance of it: {strategy.__name__}().")
     if callable(strategy):
         return strategy
     if not isinstance(strategy, str | PathLike):

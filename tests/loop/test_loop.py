@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -216,6 +217,10 @@ def test_a_corrected_answer_replaces_the_old_one():
         (lambda loop: loop.tell([5, 6], ["a", np.nan]), "Answer 1 is nan"),
         (lambda loop: loop.tell([5, 5], ["a", "b"]), "Row 5 is labeled both"),
         (lambda loop: loop.tell([5, -1], ["a", "b"]), "no row -1"),
+        (lambda loop: loop.tell([5, 6], {"a", "b"}), "no order"),
+        (lambda loop: loop.tell([5, 6], {5: "a", 7: "b"}), "no key 6"),
+        (lambda loop: loop.tell([5, 6], pd.DataFrame({"a": [0, 1], "b": [1, 0]})), "2 columns"),
+        (lambda loop: loop.predict("one text"), "in a list"),
         (lambda loop: loop.tell([5.5], ["a"]), "whole numbers"),
         (lambda loop: loop.skip([True, False]), "mask"),
         (lambda loop: loop.reject([7, 0]), "Row 0 has a label"),
@@ -291,3 +296,51 @@ def test_says_why_it_asked(blobs):
         loop.explain(loop.pool().open[:1])
     by_rule = Loop(X, strategy="random")
     assert by_rule.explain(by_rule.ask(2)) == ["", ""]
+
+
+@pytest.mark.parametrize("strategy", ["learned", "margin"])
+def test_a_pickled_loop_goes_on_as_the_original(blobs, strategy):
+    X, y = blobs
+    loop = run(Loop(X, strategy=strategy), y)
+    rows = loop.ask(3)
+    restored = pickle.loads(pickle.dumps(loop))
+    assert restored.explain(rows) == loop.explain(rows)
+    assert state(run(restored, y)) == state(run(loop, y))
+
+
+@pytest.mark.parametrize(
+    "labels", [{9: "b", 4: "a", 7: "c"}, pd.DataFrame({"kind": ["a", "b"]}), np.array([["a"], ["b"]])]
+)
+def test_labels_may_come_by_row_or_as_a_column(blobs, labels):
+    loop = Loop(blobs[0])
+    loop.tell([4, 9], labels)
+    assert loop.answers == {4: "a", 9: "b"}
+
+
+def test_the_learner_knows_whole_floats_by_their_values(blobs):
+    X, y = blobs[0], blobs[1] + 1.0
+    loop = run(Loop(X, LogisticRegression(class_weight={1: 20})), y)
+    reference = LogisticRegression(class_weight={1: 20}).fit(X[loop.labeled], y[loop.labeled]).predict(X)
+    assert loop.predict(X).tolist() == loop.model.predict(X).tolist() == reference.tolist()
+
+
+def test_rows_without_column_names_go_by_position(blobs):
+    frame, y = mixed_table()
+    notes, numbers = frame["note"], pd.DataFrame(blobs[0][:120], columns=list("abcd"))
+    for X, same in [(notes, notes.tolist()), (notes.tolist(), notes), (numbers, numbers.to_numpy())]:
+        loop = run(Loop(X, "logistic", "random"), y, rounds=1)
+        np.testing.assert_allclose(loop.predict_proba(same), loop.predict_proba())
+    with pytest.raises(MetaalError, match="lack the column 'a'"):
+        loop.predict(numbers.rename(columns={"a": "z"}))
+
+
+def test_a_gap_in_a_dense_row_counts_as_it_would_in_a_sparse_pool(blobs):
+    loop = run(Loop(sparse.csr_array(blobs[0]), "logistic", "random"), blobs[1])
+    np.testing.assert_array_equal(*loop.predict_proba([[1, np.nan, 2, 3], [1, 0, 2, 3]]))
+
+
+def test_a_table_may_be_empty_and_its_errors_count_rows_by_position():
+    frame = pd.DataFrame({"x": [0.5, 1.5, np.inf]}, index=[30, 10, 20])
+    assert Loop(frame.head(0)).ask(3).tolist() == []
+    with pytest.raises(MetaalError, match="row 2, column 'x'"):
+        Loop(frame)

@@ -79,6 +79,8 @@ def test_a_huge_pool_is_sampled_not_read():
         ({"strategy": "margn"}, "Did you mean 'margin'"),
         ({"strategy": "missing.json"}, "no policy file"),
         ({"strategy": "margin", "task": "regression"}, "classification strategy"),
+        ({"model": "linear", "task": "regression"}, "Give a fitted"),
+        ({"strategy": dict}, "an instance"),
         ({"seed": -1}, "seed"),
     ],
 )
