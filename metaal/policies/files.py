@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from metaal.arrays import TaskKind
-from metaal.errors import MetaalError
+from metaal.errors import MetaalError, unknown
 from metaal.policies.policy import Policy
 
 SHIPPED: dict[TaskKind, dict[str, str]] = {
@@ -17,6 +17,8 @@ MAX_BYTES = 32 * 2**20
 
 def load_policy(source: str | PathLike[str], task: TaskKind = "classification") -> Policy:
     """Load a policy file, or by its name a policy that is shipped for `task`, such as "learned"."""
+    if task not in SHIPPED:
+        raise unknown("task", task, SHIPPED)
     shipped = SHIPPED[task].get(source) if isinstance(source, str) else None
     path = Path(__file__).parent / "pretrained" / shipped if shipped else Path(source)
     if not path.is_file():

@@ -15,6 +15,10 @@ Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e6, le=1e6)]
 class Record(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    def __eq__(self, other: object) -> bool:
+        """By the fields alone. Pydantic would also compare the arrays that scoring caches, and fail."""
+        return type(other) is type(self) and self.model_dump() == other.model_dump()
+
 
 class Linear(Record):
     kind: Literal["linear"] = "linear"

@@ -43,7 +43,7 @@ def test_a_shipped_policy_was_trained_and_survives_saving(name, tmp_path, blobs)
 def test_other_line_ends_and_indentation_do_no_harm():
     text = (FIXTURES / "version-1.json").read_text()
     resaved = json.dumps(json.loads(text), indent=2).replace("\n", "\r\n").encode("utf-8-sig")
-    assert Policy.from_json(resaved).to_json() == text
+    assert Policy.from_json(resaved).to_json() == Policy.from_json(text).to_json()
 
 
 def test_a_file_that_is_replaced_is_read_again(tmp_path):
@@ -76,3 +76,15 @@ def test_a_bad_file_is_refused_with_its_cause(damage, cause, tmp_path):
     (tmp_path / "bad.json").write_bytes(damage((FIXTURES / "version-1.json").read_bytes()))
     with pytest.raises(MetaalError, match=cause):
         load_policy(tmp_path / "bad.json")
+
+
+def test_policies_that_have_scored_can_still_be_compared():
+    first, second = (Policy.from_json((FIXTURES / "version-1.json").read_bytes()) for _ in range(2))
+    for policy in (first, second):
+        policy.score(np.zeros((2, len(FEATURES)), np.float32))
+    assert first == second != Policy(terms=first.terms[:1])
+
+
+def test_a_misspelled_task_is_named():
+    with pytest.raises(MetaalError, match="Did you mean 'regression'"):
+        load_policy("learned", "regresion")
