@@ -43,8 +43,14 @@ class LabelingEnv(gymnasium.Env[Array, Any]):
     """
 
     def __init__(
-        self, definition: str | PathLike[str] | Settings | None = None, *, copy: int = 0, **settings: Any
+        self,
+        definition: str | PathLike[str] | Settings | None = None,
+        *,
+        copy: int = 0,
+        render_mode: str | None = None,
+        **settings: Any,
     ) -> None:
+        """Nothing is rendered, but stable-baselines3 passes a `render_mode` to what it makes by name."""
         self.settings, self.copy = with_loaded_tasks(Settings.of(definition, **settings)), copy
         self.observation_space = gymnasium.spaces.Box(-LIMIT, LIMIT, (CANDIDATES, len(COLUMNS)), np.float32)
         self.action_space = gymnasium.spaces.Discrete(CANDIDATES)
@@ -58,8 +64,8 @@ class LabelingEnv(gymnasium.Env[Array, Any]):
         return self.episode.observe(), {"score": self.episode.score, "round_ended": False}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        if self.episode.done:
-            raise MetaalError("The episode is over. Call `reset` to start the next.")
+        if not hasattr(self, "episode") or self.episode.done:
+            raise MetaalError("No episode is under way. Call `reset` to start one.")
         if not 0 <= action < CANDIDATES:
             raise MetaalError(f"The action is {action}, but slots run from 0 to {CANDIDATES - 1}.")
         reward = self.episode.pick(int(action))

@@ -11,6 +11,7 @@ from metaal.arrays import TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.learners import make_learner
 from metaal.simulation import pool_flaw
+from metaal.tasks import Task
 from metaal.tasks.metrics import REWARDS
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -35,8 +36,8 @@ class Settings(BaseModel):
     budget: int = Field(default=160, ge=1, le=20_000)
     batch_size: int = Field(default=10, ge=1, le=1000)
     reward: str = "accuracy"
-    pool_size: int = Field(default=1500, ge=2)
-    test_size: int = Field(default=1500, ge=1)
+    pool_size: int = Field(default=1500, ge=2, le=1_000_000)
+    test_size: int = Field(default=1500, ge=1, le=1_000_000)
 
     @field_validator("tasks", "learners", mode="before")
     @classmethod
@@ -68,6 +69,12 @@ class Settings(BaseModel):
         return self.model_dump(exclude={"tasks", "label", "learners"}) | {"learners": learners}
 
     def _check_names(self) -> None:
+        for source in self.tasks or []:
+            if not isinstance(source, str | PathLike | Task):
+                raise MetaalError(
+                    f"A dataset to train on is of type {type(source).__name__}. Give a file, a folder, a "
+                    "name, or metaal.tasks.Task(name, X, y), with arrays of numbers and classes from 0."
+                )
         if self.reward not in REWARDS[self.task]:
             raise unknown(f"{self.task} reward", self.reward, REWARDS[self.task])
         for flaw in self.flaws:

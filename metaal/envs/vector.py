@@ -15,6 +15,7 @@ from metaal.envs.jobs import with_loaded_tasks
 from metaal.envs.labeling import LabelingEnv
 from metaal.envs.settings import Settings
 from metaal.errors import MetaalError
+from metaal.features.shortlist import CANDIDATES
 
 MAX_ENVS = 4096
 
@@ -64,7 +65,11 @@ class LabelingVectorEnv(VectorEnv[Array, Array, Array]):
         return observations, {"score": scores}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        observations, rewards, ended, scores, round_ended = self._on_all_shards("step", np.asarray(actions))
+        actions = np.asarray(actions)
+        # Checked here, since a shard would stop halfway and leave its episodes out of step.
+        if actions.shape != (self.num_envs,) or not ((actions >= 0) & (actions < CANDIDATES)).all():
+            raise MetaalError(f"Give {self.num_envs} actions, each a slot from 0 to {CANDIDATES - 1}.")
+        observations, rewards, ended, scores, round_ended = self._on_all_shards("step", actions)
         return (
             observations,
             rewards,

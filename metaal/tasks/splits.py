@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metaal.arrays import Array
+from metaal.arrays import Array, TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.tasks.task import Task
 
@@ -32,13 +32,17 @@ def split_task(
     """Hold out a share of the rows, or `test_size` if that is fewer. A flaw leaves the test set as it is."""
     if flaw not in FLAWS:
         raise unknown("flaw", flaw, FLAWS)
-    if task.kind == "regression" and flaw in ("noisy", "rare"):
-        raise MetaalError(f"The flaw {flaw!r} is about classes. For regression, choose junk or copies.")
+    check_flaw(flaw, task.kind)
     rng = np.random.default_rng(seed)
     order, n_test = rng.permutation(len(task.y)), min(test_size, int(len(task.y) * test_share + 1e-6))
     test, pool = order[:n_test], order[n_test : n_test + pool_size]
     sound = Split(task.X[pool], task.y[pool], np.zeros(len(pool), bool), task.X[test], task.y[test])
     return FLAWS[flaw](sound, rng)
+
+
+def check_flaw(flaw: str, kind: TaskKind) -> None:
+    if kind == "regression" and flaw not in ("none", "junk", "copies"):
+        raise MetaalError(f"The flaw {flaw!r} is about classes. For regression, choose junk or copies.")
 
 
 def with_junk(split: Split, rng: np.random.Generator) -> Split:

@@ -138,6 +138,9 @@ def test_a_stock_agent_trains_on_it():
         ("reward = 'f1'", "macro_f1"),
         ("learners = ['forrest']", "Did you mean 'forest'"),
         ("flaws = {junk = 0.7, rare = 0.7}", "sum to 1"),
+        ("task = 'regression'\nflaws = {noisy = 0.01}", "about classes"),
+        ("tasks = [31]", "of type int"),
+        ("pool_size = 10_000_000_000", "pool_size is"),
         ("flaws = {dirt = 0.1}", "no flaw 'dirt'"),
     ],
 )
@@ -145,3 +148,21 @@ def test_a_bad_definition_names_its_fault(text, cause, tmp_path):
     (tmp_path / "env.toml").write_text(text + "\n")
     with pytest.raises(MetaalError, match=cause):
         Settings.of(tmp_path / "env.toml")
+
+
+@pytest.mark.filterwarnings("ignore:.*render_mode")
+def test_stable_baselines3_makes_it_by_name():
+    makers = pytest.importorskip("stable_baselines3.common.env_util")
+    envs = makers.make_vec_env("metaal.envs:metaal/Labeling-v0", 2, env_kwargs=SMALL)
+    assert envs.reset().shape == (2, 128, len(COLUMNS))
+
+
+def test_a_bad_step_is_refused_before_any_episode_moves():
+    envs = LabelingVectorEnv(2, **SMALL | {"batch_size": 2})
+    with pytest.raises(MetaalError, match="Call `reset`"):
+        envs.step([0, 0])
+    envs.reset(seed=0)
+    for actions in ([0, 128], [0, 0, 0], [0]):
+        with pytest.raises(MetaalError, match="Give 2 actions"):
+            envs.step(actions)
+    assert not envs.step([0, 0])[-1]["round_ended"].any()
