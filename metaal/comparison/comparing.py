@@ -13,11 +13,13 @@ from metaal.comparison.inputs import Contender, gather_contenders, gather_tasks
 from metaal.comparison.journal import Journal
 from metaal.comparison.result import Comparison
 from metaal.comparison.runs import run_all
-from metaal.comparison.settings import METRICS, Protocol, Questions, count
+from metaal.comparison.settings import METRICS, Protocol, Questions
 from metaal.comparison.wording import listed
 from metaal.comparison.workers import Workers
 from metaal.errors import MetaalError
+from metaal.loop.asking import whole_number
 from metaal.tasks import Task
+from metaal.tasks.sources import refuse_writing_into
 
 MAX_ROUNDS = 10_000_000
 
@@ -70,17 +72,14 @@ def compare(
         scheduler: The address of a Dask scheduler to run on.
         progress: Whether to show a progress bar in a terminal.
     """
-    seeds, budget, batch_size = (
-        count(seeds, "number of seeds"),
-        count(budget, "budget"),
-        count(batch_size, "batch size"),
-    )
-    pool_size = max(2000, 5 * budget) if pool_size is None else count(pool_size, "pool size")
-    workers = workers if workers in (None, -1) else count(workers, "number of workers")
+    seeds, budget = whole_number(seeds, "The number of seeds", 1), whole_number(budget, "The budget", 1)
+    batch_size = whole_number(batch_size, "The batch size", 1)
+    pool_size = max(2000, 5 * budget) if pool_size is None else whole_number(pool_size, "The pool size", 1)
+    workers = workers if workers in (None, -1) else whole_number(workers, "The number of workers", 1)
     protocol = Protocol(learner, task, budget, batch_size, pool_size, flaw)
     metric = metric or next(iter(METRICS[task]))
     questions = Questions(baseline, metric, target, label_price, error_price, predictions).check(task)
-    _refuse_mixing(data, out)
+    refuse_writing_into(data if isinstance(data, list | tuple) else [data], out)
     contenders, tasks = gather_contenders(strategies, baseline, task), gather_tasks(data, label, task)
     _refuse_endless(tasks, seeds * len(contenders), protocol)
 
@@ -91,16 +90,6 @@ def compare(
     if out is not None:
         comparison.save(out)
     return comparison
-
-
-def _refuse_mixing(data: Any, out: str | PathLike[str] | None) -> None:
-    sources = data if isinstance(data, list | tuple) else [data]
-    for source in (Path(source) for source in sources if isinstance(source, str | PathLike)):
-        if out and source.is_dir() and Path(out).resolve().is_relative_to(source.resolve()):
-            raise MetaalError(
-                f"The results would go into the data folder {source}, and be read as data the next time. "
-                "Choose a folder outside it with `out` (--out)."
-            )
 
 
 def _refuse_endless(tasks: Sequence[Task], runs_each: int, protocol: Protocol) -> None:

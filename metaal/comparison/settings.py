@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import isfinite
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from metaal.arrays import Array, TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.learners import make_learner
+from metaal.loop.asking import whole_number
 from metaal.simulation import pool_flaw
 from metaal.tasks.metrics import CLASSIFICATION_METRICS, rmse
 
@@ -68,11 +69,5 @@ class Questions:
         if (self.label_price is None) != (self.error_price is None):
             raise MetaalError("To find the cheapest budget, give the price of a label and of an error.")
         if self.predictions is not None:
-            count(self.predictions, "number of predictions")
+            whole_number(self.predictions, "The number of predictions", 1)
         return self
-
-
-def count(value: Any, name: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise MetaalError(f"The {name} must be a whole number, 1 or more, not {value!r}.")
-    return int(value)

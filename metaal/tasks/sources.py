@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,6 +36,17 @@ def load_tasks(
     listed = [sources] if isinstance(sources, str | Path) else sources
     found = list({_identity(item): item for source in listed for item in _datasets(source)}.values())
     return [_load(item, name, label, kind) for item, name in zip(found, _names(found), strict=True)]
+
+
+def refuse_writing_into(sources: Iterable[object], out: str | PathLike[str] | None) -> None:
+    """Output would overwrite a data file, or be read from a data folder as one more dataset."""
+    for source in (Path(one).expanduser() for one in sources if isinstance(one, str | PathLike)):
+        if out and source.exists() and Path(out).resolve().is_relative_to(source.resolve()):
+            harm = "be read as data the next time" if source.is_dir() else "overwrite it"
+            raise MetaalError(
+                f"The output would go into the data at {source}, and {harm}. "
+                "Choose a place outside it with `out` (--out)."
+            )
 
 
 def _datasets(source: str | Path) -> list[str | Path]:

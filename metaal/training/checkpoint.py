@@ -1,5 +1,6 @@
 """How far a training has come, kept in a folder so that the same command can resume it."""
 
+import shutil
 from pathlib import Path
 from typing import Self
 
@@ -20,8 +21,10 @@ class Checkpoint(BaseModel):
 
     @classmethod
     def resume(cls, folder: Path, recipe: str, start: Policy) -> Self:
-        folder.mkdir(parents=True, exist_ok=True)
         if not (path := folder / "state.json").exists():
+            # A training that was stopped before its first checkpoint may have left practice on other data.
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True, exist_ok=True)
             return cls(recipe=recipe, latest=start, best=start)
         try:
             checkpoint = cls.model_validate_json(path.read_bytes())

@@ -16,6 +16,7 @@ from metaal.loop.asking import whole_number
 from metaal.policies import Policy
 from metaal.policies.files import policy_for
 from metaal.policies.policy import Provenance
+from metaal.tasks.sources import refuse_writing_into
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.judge import Judge, hold_out, paired_difference, verdict
 from metaal.training.schedule import Limit, Trainer, practice
@@ -35,7 +36,7 @@ def train(
     episodes: int | None = None,
     start: PolicyLike = None,
     teacher: PolicyLike = None,
-    held_out: Sequence[str] = (),
+    held_out: str | Sequence[str] = (),
     seed: int = 0,
     workers: int = -1,
     progress: bool = True,
@@ -59,12 +60,15 @@ def train(
     """
     _check_method(method, teacher)
     limit, seed = Limit.of(minutes, episodes), whole_number(seed, "The seed")
+    workers = workers if workers == -1 else whole_number(workers, "The number of workers", 1)
     if out is not None and Path(out).is_dir():
         raise MetaalError(f"{out} is a folder. Name the policy file, such as {Path(out) / 'policy.json'}.")
     chosen = Settings.of(env, **settings | ({} if data is None else {"tasks": data}))
+    refuse_writing_into(chosen.tasks or [], out)
     first = policy_for(chosen.task, start or starting_rule(chosen.task))
     taught_by = None if teacher is None else policy_for(chosen.task, teacher)
     chosen = with_loaded_tasks(chosen)
+    held_out = [held_out] if isinstance(held_out, str) else held_out
     practiced, judged = hold_out(chosen.tasks or [], held_out, seed)
     judge = Judge(Settings.of(chosen, tasks=judged, synthetic=0, vary=False), limit.judging_jobs, workers)
     inherited = first.provenance.datasets | (taught_by.provenance.datasets if taught_by else {})

@@ -54,6 +54,9 @@ def practice(
 ) -> None:
     with tqdm(total=1, initial=limit.progress(state), bar_format=BAR, disable=not show) as bar:
         rule_area = judge.areas(judge.rule).mean()
+        if state.best_area is not None:
+            # Resumed with another limit, the judge plays other jobs, whose scores are not comparable.
+            state.best_area = float(judge.areas(state.best).mean())
         while (before := limit.progress(state)) < 1 or state.best_area is None:
             began = time.monotonic()
             state.episodes += trainer.practice(before)

@@ -14,6 +14,8 @@ from metaal.features import FEATURES
 from metaal.policies import Policy
 from metaal.policies.terms import Linear
 from metaal.tasks.synthetic import synthetic_task
+from metaal.training.checkpoint import Checkpoint
+from metaal.training.judge import Judge
 from metaal.training.ranker import RankerTrainer, as_trees
 
 QUICK = {"budget": 12, "batch_size": 4, "pool_size": 100, "test_size": 100, "workers": 1, "progress": False}
@@ -89,6 +91,35 @@ def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["policy.json"]
 
 
+def test_resuming_with_another_limit_judges_all_checkpoints_on_the_same_jobs(tmp_path, monkeypatch):
+    def later_is_better_but_more_jobs_are_harder(self, strategy, trial=0):
+        episodes = strategy.provenance.episodes if isinstance(strategy, Policy) else 0
+        if (episodes, self.n_jobs) == (32, 12):
+            raise KeyboardInterrupt
+        return episodes - 1000.0 * self.n_jobs + np.arange(self.n_jobs)
+
+    monkeypatch.setattr(Judge, "areas", later_is_better_but_more_jobs_are_harder)
+    monkeypatch.setattr(RankerTrainer, "practice", lambda self, progress: 16)
+    with pytest.raises(KeyboardInterrupt):
+        train([], episodes=32, out=tmp_path / "policy.json", **QUICK)
+    assert train([], episodes=960, out=tmp_path / "policy.json", **QUICK).provenance.episodes == 960
+
+
+def test_practice_from_before_the_first_checkpoint_is_not_inherited(tmp_path):
+    (tmp_path / "queries-000000.npz").touch()
+    Checkpoint.resume(tmp_path, "another recipe", linear(margin=-1))
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_policy_is_not_written_over_or_among_the_data(tmp_path):
+    table = tmp_path / "a.csv"
+    pd.DataFrame({"x": FEATURE_TABLE[:, 0], "label": np.arange(500) % 2}).to_csv(table, index=False)
+    with pytest.raises(MetaalError, match="overwrite it"):
+        train(table, out=table, episodes=1, **QUICK)
+    with pytest.raises(MetaalError, match="read as data"):
+        train(tmp_path, out=tmp_path / "policy.json", episodes=1, **QUICK)
+
+
 @pytest.mark.parametrize("method", ["lightgbm", "ppo"])
 def test_a_policy_trained_on_two_files_serves_on_a_third(method, tmp_path):
     if method == "ppo":
@@ -139,6 +170,9 @@ def test_ppo_without_its_extra_says_what_to_install(monkeypatch):
     [
         ({"method": "dqn"}, "ppo, lightgbm"),
         ({"minutes": 0}, "above 0"),
+        ({"workers": 0}, "number of workers"),
+        ({"data": (FEATURE_TABLE, np.arange(500) % 2)}, "Give a file"),
+        ({"data": "iris", "held_out": "wine"}, "called 'wine'"),
         ({"out": "."}, "is a folder"),
         ({"data": "iris", "held_out": ["wine"]}, "no dataset to hold out"),
         ({"data": ["iris", "wine"], "held_out": ["iris", "wine"]}, "Every dataset"),
