@@ -151,9 +151,5 @@ def _checked(task: Task) -> Task:
             f"{task.name} has {rows} rows and {distinct} different labels. "
             f"A comparison needs at least {MIN_ROWS} rows and two different labels."
         )
-    if task.kind == "classification" and distinct > rows / 2:
-        raise MetaalError(
-            f"{task.name} has {distinct} classes in {rows} rows. "
-            "Check the label column, or set the task to regression if the labels are measurements."
-        )
+    task.check_classes()
     return task

@@ -23,7 +23,8 @@ def load_policy(source: str | PathLike[str], task: TaskKind = "classification") 
     path = Path(__file__).parent / "pretrained" / shipped if shipped else Path(source)
     if not path.is_file():
         raise MetaalError(
-            f"There is no policy file at {path}. Check the path, or make one with `metaal train`."
+            f"There is no policy file at {path}. Check the path, make one with `metaal train`, "
+            f"or name a shipped policy: {', '.join(SHIPPED[task])}."
         )
     if path.stat().st_size > MAX_BYTES:
         raise MetaalError(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metaal.arrays import Array, TaskKind
+from metaal.errors import MetaalError
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,3 +23,12 @@ class Task:
         """Recognizes a dataset under another name, file format or encoding, by the pattern of its labels."""
         _, first, inverse = np.unique(self.y, return_index=True, return_inverse=True)
         return hashlib.sha256(first[inverse].astype("<i8").tobytes()).hexdigest()[:16]
+
+    def check_classes(self) -> None:
+        """Refuse labels that are nearly all different: they are identifiers or measurements."""
+        rows, distinct = len(self.y), len(np.unique(self.y))
+        if self.kind == "classification" and distinct > rows / 2:
+            raise MetaalError(
+                f"{self.name} has {distinct} classes in {rows} rows. "
+                "Check the label column, or set the task to regression if the labels are measurements."
+            )

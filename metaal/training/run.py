@@ -68,6 +68,8 @@ def train(
     first = policy_for(chosen.task, start or starting_rule(chosen.task))
     taught_by = None if teacher is None else policy_for(chosen.task, teacher)
     chosen = with_loaded_tasks(chosen)
+    for task in chosen.tasks or []:
+        task.check_classes()
     held_out = [held_out] if isinstance(held_out, str) else held_out
     practiced, judged = hold_out(chosen.tasks or [], held_out, seed)
     judge = Judge(Settings.of(chosen, tasks=judged, synthetic=0, vary=False), limit.judging_jobs, workers)

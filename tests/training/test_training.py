@@ -13,6 +13,7 @@ from metaal.envs import LabelingEnv
 from metaal.features import FEATURES
 from metaal.policies import Policy
 from metaal.policies.terms import Linear
+from metaal.tasks import Task
 from metaal.tasks.synthetic import synthetic_task
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.judge import Judge
@@ -170,6 +171,8 @@ def test_ppo_without_its_extra_says_what_to_install(monkeypatch):
     [
         ({"method": "dqn"}, "ppo, lightgbm"),
         ({"minutes": 0}, "above 0"),
+        ({"data": Task("ids", FEATURE_TABLE, np.arange(500))}, "500 classes in 500 rows"),
+        ({"teacher": "lerned"}, "shipped policy: learned"),
         ({"workers": 0}, "number of workers"),
         ({"data": (FEATURE_TABLE, np.arange(500) % 2)}, "Give a file"),
         ({"data": "iris", "held_out": "wine"}, "called 'wine'"),
