@@ -13,7 +13,7 @@ from common import print_table
 
 import metaal
 from metaal.envs import LabelingEnv
-from metaal.policies.reasons import leanings
+from metaal.policies.reasons import Pick, leanings
 
 STAGES = {"0 to 9 labels": 10, "10 to 39": 40, "40 to 99": 100, "100 to 199": 200}
 
@@ -31,7 +31,7 @@ def main():
         for label in range(200):
             slot = policy.best_slot(env.episode.batch)
             stage = next(name for name, end in STAGES.items() if label < end)
-            picks.append({"stage": stage, **leanings(policy.score, env.episode.batch.features, slot)})
+            picks.append({"stage": stage, **leanings(policy.score, Pick.of(env.episode.batch, slot))})
             env.step(slot)
     losses = pd.DataFrame(picks).set_index("stage").clip(lower=0).groupby("stage", sort=False).sum().T
     print_table((losses / losses.sum()).drop("rejections").map("{:.0%}".format), "Features")

@@ -102,9 +102,11 @@ class Data:
     def _table(self) -> Any:
         import pandas as pd
 
+        records = _holds_records(self.original)
+        table = pd.DataFrame(list(self.original) if records else self.original)
         # Messages name a row by its index, which must therefore be its position.
-        table = pd.DataFrame(self.original).infer_objects().reset_index(drop=True)
-        if self._like is None or all(hasattr(data.original, "columns") for data in (self, self._like)):
+        table = table.infer_objects().reset_index(drop=True)
+        if self._like is None or (_has_names(self.original) and _has_names(self._like.original)):
             return table
         # An array, a list or a Series has no column names to go by, so the columns go by position.
         names = pd.DataFrame(self._like.originals(NO_ROWS)).columns
@@ -145,6 +147,14 @@ def _take(table: Any, rows: Rows) -> Any:
         if isinstance(table, np.ndarray) and table.flags.c_contiguous
         else table[rows]
     )
+
+
+def _has_names(table: Any) -> bool:
+    return hasattr(table, "columns") or _holds_records(table)
+
+
+def _holds_records(table: Any) -> bool:
+    return table.ndim == 1 and all(isinstance(row, dict) for row in table)
 
 
 def _holds_text(X: Any) -> bool:

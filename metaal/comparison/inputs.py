@@ -44,7 +44,7 @@ def gather_tasks(data: Any, label: str, kind: TaskKind) -> list[Task]:
     else:
         loaded = [task for name, source in entries for task in _named(name, _load(source, label, kind))]
     if not loaded:
-        raise MetaalError("There is no dataset to compare on. Give a file, a folder, a name or (X, y).")
+        raise MetaalError("There is no dataset. Give a file, a folder, a name or (X, y).")
     tasks: dict[str, Task] = {}
     seen: dict[str, str] = {}
     for task in loaded:
@@ -149,7 +149,7 @@ def _checked(task: Task) -> Task:
     if rows < MIN_ROWS or distinct < 2:
         raise MetaalError(
             f"{task.name} has {rows} rows and {distinct} different labels. "
-            f"A comparison needs at least {MIN_ROWS} rows and two different labels."
+            f"A dataset needs at least {MIN_ROWS} rows and two different labels."
         )
     task.check_classes()
     return task

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from metaal.arrays import NO_ROWS, Array, Rows, TaskKind
+from metaal.arrays import Array, Rows, TaskKind
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners import Model, make_learner
@@ -14,6 +14,7 @@ from metaal.learners.classes import class_array, class_numbers, plain_labels, so
 from metaal.learners.fitting import fit_model, fitting_labels
 from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_seed
 from metaal.policies import Policy, StrategyLike, make_strategy
+from metaal.policies.reasons import Pick
 from metaal.pool import Pool
 
 Aside = Literal["pending", "skipped", "rejected"]
@@ -52,26 +53,30 @@ class Loop:
         self._answers: dict[int, Any] = {}
         self._aside: dict[int, Aside] = {}
         self._fitted: tuple[dict[int, Any], Model | None] = ({}, None)
-        self._latest_ask: tuple[Pool | None, Rows] = (None, NO_ROWS)
+        self._latest_ask: dict[int, Pick | None] = {}
 
     def ask(self, n: int = 10) -> Rows:
         """The next `n` rows to label, or all that are left. They are pending until answered or forgotten."""
-        pool = self.pool()
-        rows = next_batch(self.strategy, pool, n, self.seed)
+        picks: dict[int, Pick] = {}
+
+        def choose(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
+            if not isinstance(self.strategy, Policy):
+                return self.strategy(pool, n, rng)
+            picks.update((pick.row, pick) for pick in self.strategy.picks(pool, n, rng))
+            return np.array(list(picks))
+
+        rows = next_batch(choose, self.pool(), n, self.seed)
         self.hold(rows)
-        self._latest_ask = pool, rows.copy()
+        self._latest_ask = {row: picks.get(row) for row in rows.tolist()}
         return rows
 
     def explain(self, rows: Any) -> list[str]:
         """Why the latest `ask` chose these rows, in plain words. A rule gives empty strings."""
-        numbers = row_numbers(rows, len(self.data)).tolist()
-        pool, asked = self._latest_ask
-        if strangers := set(numbers) - set(asked.tolist()):
+        numbers, policy = row_numbers(rows, len(self.data)).tolist(), self.strategy
+        if strangers := set(numbers) - self._latest_ask.keys():
             raise MetaalError(f"Row {min(strangers)} is not from the latest `ask`, so its reason is gone.")
-        if pool is None or not numbers or not isinstance(self.strategy, Policy):
-            return [""] * len(numbers)
-        reasons = self.strategy.explain(pool, len(asked), pool.generator(self.seed))
-        return [reasons[row] for row in numbers]
+        picks = [self._latest_ask[row] for row in numbers]
+        return [policy.explain(pick) if pick and isinstance(policy, Policy) else "" for pick in picks]
 
     def tell(self, rows: Any, answers: Any) -> None:
         """Record labels for any rows, asked for or not. A new answer replaces an old one."""
@@ -155,7 +160,6 @@ class Loop:
         answers, labeled, classes = dict(self._answers), self.labeled, self._classes()
         labels = [answers[row] for row in labeled.tolist()]
         y = np.array(labels, float) if classes is None else class_numbers(labels, classes)
-        # Not a closure: the latest pool is kept, and the loop must survive pickling.
         get_model = partial(self._fit, answers, labeled, y, classes)
         aside = self.rejected, self.pending, self.skipped
         return Pool(self.data, labeled, y, len(classes or ()), get_model, *aside, task=self.task)

@@ -13,7 +13,7 @@ from pydantic import Field, JsonValue, ValidationError, model_validator
 from metaal.arrays import Array, Rows, TaskKind
 from metaal.errors import MetaalError
 from metaal.features import FEATURE_VERSION, FEATURES
-from metaal.policies.reasons import leanings, reason
+from metaal.policies.reasons import Pick, leanings, reason
 from metaal.policies.terms import Record, Term
 from metaal.pool import Pool
 
@@ -52,7 +52,7 @@ class Policy(Record):
         return self
 
     def __call__(self, pool: Pool, n: int, rng: np.random.Generator) -> Rows:
-        return np.array([batch.rows[slot] for batch, slot in self.picks(pool, n, rng)])
+        return np.array([pick.row for pick in self.picks(pool, n, rng)])
 
     def __repr__(self) -> str:
         return f"<Policy: {self.provenance.method}, {self.provenance.episodes:,} episodes>"
@@ -70,22 +70,18 @@ class Policy(Record):
     def best_slot(self, batch: "Batch") -> int:
         return int(np.where(batch.open, self.score(batch.features), -np.inf).argmax())
 
-    def picks(self, pool: Pool, n: int, rng: np.random.Generator) -> Iterator[tuple["Batch", int]]:
-        """Each chosen slot, with the batch as it stands just before the pick."""
+    def picks(self, pool: Pool, n: int, rng: np.random.Generator) -> Iterator[Pick]:
         from metaal.features.batch import Batch
 
         batch = Batch(pool, n, rng)
         for _ in range(n):
             slot = self.best_slot(batch)
-            yield batch, slot
+            yield Pick.of(batch, slot)
             batch.pick(slot)
 
-    def explain(self, pool: Pool, n: int, rng: np.random.Generator) -> dict[int, str]:
-        """The rows that the same call would pick, each with what drove its pick, in plain words."""
-        return {
-            int(batch.rows[slot]): reason(leanings(self.score, batch.features, slot), self.task)
-            for batch, slot in self.picks(pool, n, rng)
-        }
+    def explain(self, pick: Pick) -> str:
+        """What drove the pick, in plain words."""
+        return reason(leanings(self.score, pick), self.task)
 
     def to_json(self) -> str:
         content = self.model_dump(mode="json")

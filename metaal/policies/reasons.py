@@ -1,11 +1,15 @@
 """Why a policy picked a row, in plain words."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from metaal.arrays import Array, TaskKind
 from metaal.features import FEATURES, GROUPS
+
+if TYPE_CHECKING:
+    from metaal.features.batch import Batch
 
 PHRASES = {
     "uncertainty": "uncertain",
@@ -19,13 +23,23 @@ PHRASES = {
 _MASKS = np.array([[name in GROUPS[group] for name in FEATURES] for group in PHRASES])
 
 
-def leanings(score: Callable[[Array], Array], features: Array, slot: int) -> dict[str, float]:
-    """For each group of features, the score that the slot would lose if it were ordinary in that group.
+class Pick(NamedTuple):
+    """A picked row, with what is needed to explain it later."""
 
-    Ordinary is what the second half of the slots have on average: they stand for most of the pool.
-    """
-    own, ordinary = features[slot], features[len(features) // 2 :].mean(0)
-    losses = score(own[None]) - score(np.where(_MASKS, ordinary, own))
+    row: int
+    features: Array
+    ordinary: Array
+    """The mean features of the more certain half of the candidates, which stand for most of the pool."""
+
+    @classmethod
+    def of(cls, batch: "Batch", slot: int) -> "Pick":
+        features = batch.features
+        return cls(int(batch.rows[slot]), features[slot].copy(), features[len(features) // 2 :].mean(0))
+
+
+def leanings(score: Callable[[Array], Array], pick: Pick) -> dict[str, float]:
+    """For each group of features, the score that the row would lose if it were ordinary in that group."""
+    losses = score(pick.features[None]) - score(np.where(_MASKS, pick.ordinary, pick.features))
     return dict(zip(PHRASES, losses.tolist(), strict=True))
 
 

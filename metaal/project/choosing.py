@@ -63,11 +63,12 @@ def _choose(model: ProjectModel, n: int, accuracy: Accuracy | None) -> tuple[lis
     choices = {row: Choice(row, "audit", AUDIT_REASON, True) for row in drawn}
     spread, promoted = _Spread(model, drawn), []
     while len(choices) < n:
-        for row in spread.ask(n - len(choices)):
+        rows = spread.ask(n - len(choices))
+        for row, reason in zip(rows, model.loop.explain(rows), strict=True):
             if row in model.now.audit:
                 promoted.append(row)
             elif row in choices or spread.admit(row):
-                choices[row] = Choice(row, model.settings.strategy, model.reasons.get(row, ""), False)
+                choices[row] = Choice(row, model.settings.strategy, reason, False)
     return _mixed(list(choices.values()), np.random.default_rng([model.settings.seed, len(taken)])), promoted
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from metaal.arrays import Array, Rows
 from metaal.loop import Loop
 from metaal.policies import Policy
-from metaal.pool import Pool, Strategy
 from metaal.project import ledger
 from metaal.project.accuracy import Accuracy, estimate_accuracy
 from metaal.project.classes import Classes
@@ -32,7 +31,6 @@ class ProjectModel:
                 "SELECT policy FROM policies WHERE name = ?", [self.settings.strategy]
             ).fetchone()
         if self._recipe != (recipe := (self.settings, classes, policy)):
-            self.reasons: dict[int, str] = {}
             self.loop = self._new_loop(classes, policy and policy[0])
             self.random_order = self._random_order()
             self._recipe = recipe
@@ -73,18 +71,8 @@ class ProjectModel:
         return None if self.layout.group is None else self.table.groups()
 
     def _new_loop(self, classes: list[str], policy: str | None) -> Loop:
-        self.strategy: Policy | str = Policy.from_json(policy) if policy else self.settings.strategy
-        strategy = self._noting_reasons(self.strategy) if isinstance(self.strategy, Policy) else self.strategy
+        strategy = Policy.from_json(policy) if policy else self.settings.strategy
         return Loop(self.features, self.settings.learner, strategy, self.settings.seed, classes=classes)
-
-    def _noting_reasons(self, policy: Policy) -> Strategy:
-        """Every row needs its reason, and `Loop.explain` would choose each batch a second time to find it."""
-
-        def choose(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
-            self.reasons = policy.explain(pool, n, rng)
-            return np.array(list(self.reasons))
-
-        return choose
 
     def _random_order(self) -> Rows:
         # A stream of its own, so that no strategy's draws can coincide with it.

@@ -22,7 +22,9 @@ class Task:
     def fingerprint(self) -> str:
         """Recognizes a dataset under another name, file format or encoding, by the pattern of its labels."""
         _, first, inverse = np.unique(self.y, return_index=True, return_inverse=True)
-        return hashlib.sha256(first[inverse].astype("<i8").tobytes()).hexdigest()[:16]
+        # Classes go by where they first occur, whatever their names; targets go by rank.
+        pattern = inverse if self.kind == "regression" else first[inverse]
+        return hashlib.sha256(pattern.astype("<i8").tobytes()).hexdigest()[:16]
 
     def check_classes(self) -> None:
         """Refuse labels that are nearly all different: they are identifiers or measurements."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from metaal.comparison.inputs import gather_tasks
 from metaal.envs import Settings
 from metaal.envs.jobs import with_loaded_tasks
 from metaal.errors import MetaalError, require, unknown
@@ -47,7 +48,7 @@ def train(
     Printing the result says how it compares with margin there.
 
     Args:
-        data: Files, folders, bundled names or `openml:NAME`. By default, the bundled sets.
+        data: Files, folders, bundled names, `openml:NAME`, `(X, y)` or DataFrames; else the bundled sets.
         method: "lightgbm", or "ppo", which needs the `rl` extra.
         out: Where to save the policy. Until the end, a checkpoint beside it lets the same call resume.
         env: A TOML file of environment settings; further keyword arguments override it.
@@ -63,13 +64,9 @@ def train(
     workers = workers if workers == -1 else whole_number(workers, "The number of workers", 1)
     if out is not None and Path(out).is_dir():
         raise MetaalError(f"{out} is a folder. Name the policy file, such as {Path(out) / 'policy.json'}.")
-    chosen = Settings.of(env, **settings | ({} if data is None else {"tasks": data}))
-    refuse_writing_into(chosen.tasks or [], out)
+    chosen = _settings(data, env, out, settings)
     first = policy_for(chosen.task, start or starting_rule(chosen.task))
     taught_by = None if teacher is None else policy_for(chosen.task, teacher)
-    chosen = with_loaded_tasks(chosen)
-    for task in chosen.tasks or []:
-        task.check_classes()
     held_out = [held_out] if isinstance(held_out, str) else held_out
     practiced, judged = hold_out(chosen.tasks or [], held_out, seed)
     judge = Judge(Settings.of(chosen, tasks=judged, synthetic=0, vary=False), limit.judging_jobs, workers)
@@ -95,6 +92,18 @@ def train(
             policy.save(out)
             shutil.rmtree(folder)
     return policy
+
+
+def _settings(data: Any, env: Any, out: str | PathLike[str] | None, changes: dict[str, Any]) -> Settings:
+    """With the data read as `compare` reads it."""
+    settings = Settings.of(env, **changes)
+    sources = settings.tasks if data is None else data
+    if sources is not None:
+        refuse_writing_into(sources if isinstance(sources, list | tuple) else [sources], out)
+        is_empty = isinstance(sources, list) and not sources
+        tasks = [] if is_empty else gather_tasks(sources, settings.label, settings.task)
+        settings = Settings.of(settings, tasks=tasks)
+    return with_loaded_tasks(settings)
 
 
 def _trainer(

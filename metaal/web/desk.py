@@ -123,7 +123,7 @@ class Desk:
 def _rehearse(model: ProjectModel) -> None:
     """The first fit waits for imports and compilation. Get those done while the first batch is being read."""
     with suppress(MetaalError):
-        loop = Loop(model.features[:200], model.settings.learner, model.strategy)
+        loop = Loop(model.features[:200], model.settings.learner, model.loop.strategy)
         loop.tell(range(20), [0, 1] * 10)
         loop.ask(2)
 

@@ -142,6 +142,13 @@ def test_learns_from_a_mixed_table(learner):
     assert (run(Loop(frame, learner), y).predict(frame.iloc[::-1]) == y[::-1]).mean() > 0.95
 
 
+def test_a_list_of_dicts_is_read_as_the_table_that_it_is():
+    frame, y = mixed_table()
+    records = frame.to_dict("records")
+    assert run(Loop(records), y).answers == run(Loop(frame), y).answers
+    assert (run(Loop(records), y).predict(records[:9]) == y[:9]).all()
+
+
 def test_a_pipeline_gets_the_texts_themselves():
     frame, y = mixed_table()
     loop = run(Loop(frame["note"].tolist(), make_pipeline(TfidfVectorizer(), LogisticRegression())), y)

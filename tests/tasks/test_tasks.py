@@ -57,6 +57,8 @@ def test_each_flaw_harms_the_pool_and_spares_the_test_set():
 def test_a_fingerprint_ignores_names_and_encodings_but_not_the_rows():
     assert Task("other", DIGITS.X[:, :3], 9 - DIGITS.y).fingerprint == DIGITS.fingerprint
     assert Task("digits", DIGITS.X[1:], DIGITS.y[1:]).fingerprint != DIGITS.fingerprint
+    one, other = (Task("", DIGITS.X, y, "regression") for y in np.random.default_rng(0).random((2, 1797)))
+    assert one.fingerprint != other.fingerprint
 
 
 @pytest.mark.filterwarnings("ignore")

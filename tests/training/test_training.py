@@ -67,6 +67,11 @@ def test_the_ranker_learns_from_its_teacher():
     assert spearmanr(student.score(features), teacher.score(features)).statistic > 0.7
 
 
+def test_data_in_memory_serves_too(blobs):
+    policy = train({"blobs": blobs, "turned": (-blobs[0], blobs[1])}, episodes=16, held_out="turned", **QUICK)
+    assert list(policy.provenance.datasets) == ["blobs", "turned"]
+
+
 def test_the_same_seed_gives_the_same_policy():
     first, second = (train([], episodes=16, **QUICK).to_json() for _ in range(2))
     assert first == second
