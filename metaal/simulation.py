@@ -35,7 +35,7 @@ class Simulation:
         self,
         split: Split,
         learner: Any = "auto",
-        strategy: StrategyLike = None,
+        strategy: StrategyLike = "learned",
         seed: int = 0,
         task: TaskKind = "classification",
         flaw: str = "none",

@@ -12,7 +12,7 @@ from metaal.policies import StrategyLike
 
 
 def metaal_sampling(
-    learner: Any, X: Any, n_instances: int = 1, strategy: StrategyLike = None, seed: int | None = None
+    learner: Any, X: Any, n_instances: int = 1, strategy: StrategyLike = "learned", seed: int | None = None
 ) -> tuple[Rows, None]:
     """Use as `ActiveLearner(estimator, query_strategy=metaal_sampling)`, or likewise in a `Committee`.
 

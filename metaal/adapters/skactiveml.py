@@ -27,7 +27,7 @@ class MetaalSampling(SingleAnnotatorPoolQueryStrategy):
     """A metaal strategy, by default the learned policy, in place of one such as `UncertaintySampling`."""
 
     def __init__(
-        self, strategy: StrategyLike = None, missing_label: Any = MISSING_LABEL, random_state: Any = None
+        self, strategy: StrategyLike = "learned", missing_label: Any = MISSING_LABEL, random_state: Any = None
     ) -> None:
         super().__init__(missing_label=missing_label, random_state=random_state)
         self.strategy = strategy

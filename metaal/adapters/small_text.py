@@ -17,7 +17,7 @@ class MetaalSampling(QueryStrategy):
     The strategy sees the classifier's embeddings if it has an `embed` method, else the dataset's features.
     """
 
-    def __init__(self, strategy: StrategyLike = None, seed: int | None = None) -> None:
+    def __init__(self, strategy: StrategyLike = "learned", seed: int | None = None) -> None:
         self.strategy, self.seed = strategy, seed
 
     def query(

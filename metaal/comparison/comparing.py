@@ -53,7 +53,7 @@ def compare(
         data: A file, a folder, a bundled name, `openml:NAME`, a tuple `(X, y)` or a DataFrame;
             or a list of these, or a dict that names them.
         strategies: Names, paths of policy files and callables, in a list or in a dict that names them.
-            The default is the default strategy, with margin in classification.
+            The default is learned, with margin or, in regression, lcmd.
         learner: A name, or a scikit-learn-style estimator. It gets the rows encoded as numbers.
         seeds: How many splits of each dataset to run.
         budget: The labels to buy in each run, `batch_size` at a time.

@@ -14,7 +14,8 @@ from metaal.comparison.journal import POLICY_SOURCES, data_digest, digest, sourc
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners.classes import class_numbers, plain_labels, sorted_classes
-from metaal.policies import default_strategy, make_strategy
+from metaal.policies import make_strategy
+from metaal.policies.rules import RULE_TO_BEAT
 from metaal.pool import Strategy
 from metaal.tasks import Task
 from metaal.tasks.sources import load_tasks
@@ -58,7 +59,7 @@ def gather_tasks(data: Any, label: str, kind: TaskKind) -> list[Task]:
 def gather_contenders(strategies: Any, baseline: str, kind: TaskKind) -> dict[str, Contender]:
     """The strategies in the order given, and the baseline after them unless it is among them."""
     if strategies is None:
-        strategies = [default_strategy(kind), *(["margin"] if kind == "classification" else [])]
+        strategies = ["learned", RULE_TO_BEAT[kind]]
     if isinstance(strategies, str):
         strategies = [name.strip() for name in strategies.split(",") if name.strip()]
     contenders: dict[str, Contender] = {}

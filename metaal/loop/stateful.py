@@ -29,7 +29,7 @@ class Loop:
         X: The rows to choose from: an array, a sparse matrix, a DataFrame or a list of texts.
         learner: A name, or any scikit-learn-style estimator. A Pipeline gets the rows as they came;
             any other estimator gets them as numbers.
-        strategy: A name, the path of a policy file, or a callable. The default is "learned".
+        strategy: A name, the path of a policy file, or a callable.
         seed: With the same seed and answers, the same rows.
         classes: Classes known in advance. Others may still appear at any time.
         task: "classification" or "regression".
@@ -39,7 +39,7 @@ class Loop:
         self,
         X: Any,
         learner: Any = "auto",
-        strategy: StrategyLike = None,
+        strategy: StrategyLike = "learned",
         seed: int | None = 0,
         *,
         classes: Iterable[Any] = (),

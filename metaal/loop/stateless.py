@@ -27,7 +27,7 @@ def select(
     proba: Any = None,
     rejected: Any = (),
     pending: Any = (),
-    strategy: StrategyLike = None,
+    strategy: StrategyLike = "learned",
     task: TaskKind = "classification",
     seed: int | None = None,
 ) -> Rows:
@@ -43,7 +43,7 @@ def select(
             learner is fitted to the labels.
         rejected: Rows that don't belong in the data. The learned policy avoids their like.
         pending: Rows that are out for labeling.
-        strategy: A name, the path of a policy file, or a callable. The default is "learned".
+        strategy: A name, the path of a policy file, or a callable.
         task: "classification" or "regression".
         seed: With the same seed and arguments, the same rows.
     """

@@ -1,7 +1,7 @@
 """Strategies: the hand-written rules and the learned policies."""
 
 from metaal.policies.files import load_policy
-from metaal.policies.named import StrategyLike, default_strategy, make_strategy, strategy_names
+from metaal.policies.named import StrategyLike, make_strategy, strategy_names
 from metaal.policies.policy import Policy
 
-__all__ = ["Policy", "StrategyLike", "default_strategy", "load_policy", "make_strategy", "strategy_names"]
+__all__ = ["Policy", "StrategyLike", "load_policy", "make_strategy", "strategy_names"]

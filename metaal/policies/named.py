@@ -8,26 +8,20 @@ from metaal.arrays import TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.policies.files import SHIPPED, policy_for
 from metaal.policies.policy import Policy
-from metaal.policies.rules import REGRESSION_DEFAULT, RULES
+from metaal.policies.rules import RULES
 from metaal.pool import Strategy
 
-StrategyLike: TypeAlias = str | PathLike[str] | Strategy | None
+StrategyLike: TypeAlias = str | PathLike[str] | Strategy
 
 
 def strategy_names(task: TaskKind = "classification") -> list[str]:
     return [*SHIPPED[task], *RULES[task]]
 
 
-def default_strategy(task: TaskKind) -> str:
-    return "learned" if task == "classification" else REGRESSION_DEFAULT
-
-
 def make_strategy(strategy: StrategyLike, task: TaskKind = "classification") -> Strategy:
     """A strategy from its name, the path of a policy file, or the user's own callable."""
     if task not in RULES:
         raise unknown("task", task, RULES)
-    if strategy is None:
-        strategy = default_strategy(task)
     if isinstance(strategy, Policy):
         return policy_for(task, strategy)
     if isinstance(strategy, type):

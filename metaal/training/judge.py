@@ -13,6 +13,7 @@ from metaal.envs import Settings
 from metaal.envs.jobs import draw_job
 from metaal.errors import MetaalError, unknown
 from metaal.policies import StrategyLike
+from metaal.policies.rules import RULE_TO_BEAT
 from metaal.tasks import Task
 
 HELD_OUT_SHARE = 0.2
@@ -46,8 +47,7 @@ class Judge:
 
     @property
     def rule(self) -> str:
-        """The hand-written strategy to beat."""
-        return "lcmd" if self.settings.task == "regression" else "margin"
+        return RULE_TO_BEAT[self.settings.task]
 
     def areas(self, strategy: StrategyLike, trial: int = 0) -> Array:
         """Per job, the test score averaged over the rounds, in points. Each `trial` has other jobs."""

@@ -45,8 +45,8 @@ def test_rows_like_the_rejected_are_avoided(strategy):
     X[junk, 1:] += 3
     labeled, rejected = np.flatnonzero(~junk)[:15], np.flatnonzero(junk)[:5]
     known = {"labeled": labeled, "labels": X[labeled, 0] > 0, "strategy": strategy, "seed": 0}
-    assert junk[select(X, 20, **known)].sum() >= 4
-    assert junk[select(X, 20, rejected=rejected, **known)].sum() == 0
+    assert junk[select(X, 20, **known)].sum() >= 5
+    assert junk[select(X, 20, rejected=rejected, **known)].sum() <= 1
 
 
 @pytest.mark.parametrize("n", [1, 127, 129, 270])

@@ -40,6 +40,13 @@ def test_a_shipped_policy_was_trained_and_survives_saving(name, tmp_path, blobs)
     )
 
 
+def test_learned_names_a_trained_policy_for_each_task():
+    for task in ("classification", "regression"):
+        policy = Loop([[0.0]], task=task).strategy
+        assert policy.task == task
+        assert policy.provenance.episodes > 0
+
+
 def test_other_line_ends_and_indentation_do_no_harm():
     text = (FIXTURES / "version-1.json").read_text()
     resaved = json.dumps(json.loads(text), indent=2).replace("\n", "\r\n").encode("utf-8-sig")

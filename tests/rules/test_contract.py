@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
+from metaal.policies import strategy_names
 from metaal.policies.rules import RULES
 from metaal.testing import check_strategy
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("task", "name"), [(task, name) for task in RULES for name in RULES[task]])
+@pytest.mark.parametrize(("task", "name"), [(task, name) for task in RULES for name in strategy_names(task)])
 def test_every_rule_keeps_the_contract(task, name):
     from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 

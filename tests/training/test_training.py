@@ -179,7 +179,7 @@ def test_ppo_without_its_extra_says_what_to_install(monkeypatch):
         ({"data": Task("ids", FEATURE_TABLE, np.arange(500))}, "500 classes in 500 rows"),
         ({"teacher": "lerned"}, "shipped policy: learned"),
         ({"workers": 0}, "number of workers"),
-        ({"data": (FEATURE_TABLE, np.arange(500) % 2)}, "Give a file"),
+        ({"data": FEATURE_TABLE}, "Give a file"),
         ({"data": "iris", "held_out": "wine"}, "called 'wine'"),
         ({"out": "."}, "is a folder"),
         ({"data": "iris", "held_out": ["wine"]}, "no dataset to hold out"),
@@ -188,4 +188,4 @@ def test_ppo_without_its_extra_says_what_to_install(monkeypatch):
 )
 def test_bad_arguments_are_refused_before_any_training(arguments, cause):
     with pytest.raises(MetaalError, match=cause):
-        train(**arguments)
+        train(**{"episodes": 1} | arguments)

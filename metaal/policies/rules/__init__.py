@@ -32,4 +32,4 @@ RULES: dict[TaskKind, dict[str, Strategy]] = {
     },
     "regression": {"random": random, "greedy": greedy, "committee": committee, "lcmd": lcmd},
 }
-REGRESSION_DEFAULT = "lcmd"
+RULE_TO_BEAT: dict[TaskKind, str] = {"classification": "margin", "regression": "lcmd"}
