@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from metaal.errors import require
+from metaal.names import split_names
 
 commands = typer.Typer()
 
@@ -93,7 +94,7 @@ def _compare(data: list[str], strategies: str | None, out: Path, **settings: Any
     from metaal.comparison import compare
     from metaal.comparison.report import PAGE, PLOT, RUNS
 
-    names = [name.strip() for name in (strategies or "").split(",") if name.strip()]
+    names = split_names(strategies or "")
     typer.echo(compare(data, [_strategy(name) for name in names] or None, out=out, **settings))
     typer.echo(f"\nReport: {out / PAGE}\nPlot:   {out / PLOT}\nRuns:   {out / RUNS}")
 

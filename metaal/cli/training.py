@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from metaal.names import split_names
+
 commands = typer.Typer()
 
 
@@ -35,7 +37,7 @@ def train(
     """Train a policy on labeled datasets. After an interruption, the same command resumes."""
     from metaal import training
 
-    settings = {"label": label, "task": task, "learners": learner and _listed(learner), "reward": reward}
+    settings = {"label": label, "task": task, "learners": learner and split_names(learner), "reward": reward}
     policy = training.train(
         data or None,
         method=method,
@@ -45,13 +47,9 @@ def train(
         episodes=episodes,
         start=start,
         teacher=teacher,
-        held_out=_listed(held_out),
+        held_out=split_names(held_out),
         seed=seed,
         workers=workers,
         **{name: value for name, value in settings.items() if value},  # type: ignore[arg-type]
     )
     typer.echo(f"{policy}\nSaved {out}. Use it as the strategy of a Loop, a project or a comparison.")
-
-
-def _listed(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]

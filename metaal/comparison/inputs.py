@@ -14,6 +14,7 @@ from metaal.comparison.journal import POLICY_SOURCES, data_digest, digest, sourc
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners.classes import class_numbers, plain_labels, sorted_classes
+from metaal.names import split_names
 from metaal.policies import make_strategy
 from metaal.policies.rules import RULE_TO_BEAT
 from metaal.pool import Strategy
@@ -61,7 +62,7 @@ def gather_contenders(strategies: Any, baseline: str, kind: TaskKind) -> dict[st
     if strategies is None:
         strategies = ["learned", RULE_TO_BEAT[kind]]
     if isinstance(strategies, str):
-        strategies = [name.strip() for name in strategies.split(",") if name.strip()]
+        strategies = split_names(strategies)
     contenders: dict[str, Contender] = {}
     for given_name, given in _entries(strategies):
         name, contender = given_name or _name_of(given), _contender(given, kind)

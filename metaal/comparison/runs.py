@@ -61,17 +61,18 @@ def simulate(split: Split, strategy: Strategy, seed: int, protocol: Protocol) ->
     # A strategy that keeps state must start each run afresh, as it would in a process of its own.
     own = deepcopy(strategy)
     simulation = Simulation(split, _seeded(protocol.learner, seed), own, seed, protocol.task, protocol.flaw)
-    budget, rounds = min(protocol.budget, len(split.y)), []
+    spent, rounds = 0, []
     with _on_one_thread(protocol.learner):
-        for spent in range(0, budget, protocol.batch_size):
+        for size in split.batch_sizes(protocol.budget, protocol.batch_size):
             start = perf_counter()
-            rows = simulation.loop.ask(min(protocol.batch_size, budget - spent))
+            rows = simulation.loop.ask(size)
             asked = perf_counter()
             simulation.answer(rows)
             predicted = simulation.predictions()
             seconds = {"query_seconds": asked - start, "fit_seconds": perf_counter() - asked}
             scores = {name: score(split.y_test, predicted) for name, score in METRICS[protocol.task].items()}
-            rounds.append({"labels": spent + len(rows), **scores, **seconds})
+            spent += len(rows)
+            rounds.append({"labels": spent, **scores, **seconds})
     return {measure: [values[measure] for values in rounds] for measure in rounds[0]}
 
 

@@ -19,7 +19,6 @@ from metaal.tasks.variation import varied
 class Job:
     """One task, split, learner and flaw."""
 
-    name: str
     split: Split
     learner: Any
     flaw: str
@@ -27,9 +26,7 @@ class Job:
 
     @property
     def batch_sizes(self) -> list[int]:
-        """Of each round, until the budget or the pool is spent."""
-        budget, size = min(self.settings.budget, len(self.split.y)), self.settings.batch_size
-        return [min(size, budget - spent) for spent in range(0, budget, size)]
+        return self.split.batch_sizes(self.settings.budget, self.settings.batch_size)
 
     def start(self, seed: int, strategy: StrategyLike = "random") -> Simulation:
         return Simulation(self.split, self.learner, strategy, seed, self.settings.task, self.flaw)
@@ -61,4 +58,4 @@ def draw_job(settings: Settings, rng: np.random.Generator) -> Job:
     test_share = max(1 / 3, 1 - settings.pool_size / len(task.y))
     sizes = settings.pool_size, settings.test_size
     split = split_task(task, int(rng.integers(2**31)), *sizes, pool_flaw(flaw), test_share)
-    return Job(task.name, split, settings.learners[rng.integers(len(settings.learners))], flaw, settings)
+    return Job(split, settings.learners[rng.integers(len(settings.learners))], flaw, settings)

@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
 
 from metaal.arrays import Array, Matrix, column_scales
+from metaal.learners.gaussian_process import inverse_root
 
 MAX_COLUMNS = 512
 
@@ -61,7 +61,7 @@ def whitener(kernel: Array, noise: Array | float) -> Array:
     noisy.flat[:: len(noisy) + 1] += noise + 1e-4 * kernel.diagonal()
     if not len(noisy):
         return kernel
-    return lapack.dtrtri(np.linalg.cholesky(noisy), lower=True)[0].astype(np.float32)
+    return inverse_root(noisy).astype(np.float32)
 
 
 def _sketch(width: int) -> sparse.csr_matrix:

@@ -31,7 +31,7 @@ class GaussianProcess:
             kernel = self._kernel(points[block]).astype(float)
             gram += kernel.T @ kernel
             moments = moments + kernel.T @ targets[block]
-        root = _inverse_root(gram)
+        root = inverse_root(gram)
         self.coefficients = root.T @ (root @ moments)
         leverage = np.square(root @ among_centers).sum(0)[:, None]
         known = targets[self.center_rows]
@@ -80,7 +80,7 @@ def _evidence_slopes(X: Array, targets: Array, noise: float) -> Array:
     """Of the log marginal likelihood, by the log of each column's weight and, last, of the noise."""
     points, outputs = Points.of(X), max(targets.shape[1] - 1, 1)
     kernel = points.similarities(points, 1)
-    root = _inverse_root(kernel + 1 + (noise + 1e-3) * np.eye(len(X)))
+    root = inverse_root(kernel + 1 + (noise + 1e-3) * np.eye(len(X)))
     precision = root.T @ root
     solved = precision @ targets
     amplitude = np.vdot(solved, targets) / len(X) + 1e-12
@@ -90,6 +90,6 @@ def _evidence_slopes(X: Array, targets: Array, noise: float) -> Array:
     return np.r_[(X * (ties @ X)).sum(0) - ties.sum(1) @ np.square(X), noise * np.trace(pull) / 2]
 
 
-def _inverse_root(matrix: Array) -> Array:
+def inverse_root(matrix: Array) -> Array:
     """R such that R.T @ R is the inverse."""
     return lapack.dtrtri(np.linalg.cholesky(matrix), lower=True)[0]

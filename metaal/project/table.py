@@ -31,9 +31,9 @@ class Record(NamedTuple):
 
 
 def picture_columns(frame: "pd.DataFrame") -> list[str]:
-    from metaal.tables.images import is_image
+    from metaal.tables.images import holds_images
 
-    return [name for name in frame if frame[name].dtype == object and any(map(is_image, frame[name].array))]
+    return [name for name in frame if holds_images(frame[name])]
 
 
 def stored_pictures(cells: "pd.Series") -> "pd.Series":

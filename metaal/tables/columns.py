@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from metaal.arrays import Array
 from metaal.tables import parsing
 from metaal.tables.cells import GAP_WORDS
-from metaal.tables.images import is_image
+from metaal.tables.images import holds_images, is_image
 from metaal.tables.parsing import Texts, as_texts, matches
 
 Kind: TypeAlias = Literal[
@@ -48,7 +48,7 @@ class Column:
 
 def understand(frame: pd.DataFrame, ignore: Collection[str] = ()) -> list[Column]:
     mark = parsing.decimal_mark(
-        cells for name, cells in frame.items() if name not in ignore and not _holds_images(cells)
+        cells for name, cells in frame.items() if name not in ignore and not holds_images(cells)
     )
     alone = sum(name not in ignore for name in frame) == 1
     return [
@@ -89,7 +89,7 @@ def describe(columns: Sequence[Column]) -> str:
 
 def _kind(cells: pd.Series, mark: str, alone: bool) -> tuple[Kind, str]:
     """A column that is `alone` is never taken for an id, as nothing would be left."""
-    if _holds_images(cells):
+    if holds_images(cells):
         return "image", _gaps(cells.map(is_image).to_numpy(bool))
     if parsing.is_numeric(cells) and cells.notna().any():
         return _number_kind(cells, parsing.as_numbers(cells, mark), alone)
@@ -155,10 +155,6 @@ def _id_kind(n_values: int, n_filled: int) -> tuple[Kind, str]:
 def _rows_spanned(cells: pd.Series) -> int:
     """A sample of a file spans more rows than it has."""
     return int(np.ptp(cells.index)) if cells.index.name in ("line", "row") else len(cells)
-
-
-def _holds_images(cells: pd.Series) -> bool:
-    return cells.dtype == object and any(map(is_image, cells.to_numpy()))
 
 
 def _holds_vectors(cells: pd.Series) -> bool:

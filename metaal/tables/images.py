@@ -28,6 +28,10 @@ def is_image(cell: Any) -> bool:
     return isinstance(cell, bytes | Image.Image)
 
 
+def holds_images(cells: "Series") -> bool:
+    return cells.dtype == object and any(map(is_image, cells.to_numpy()))
+
+
 def list_images(root: Path) -> list[Path]:
     """Relative paths in a fixed order, without hidden files or links that lead out of the folder."""
     found = (path.relative_to(root) for path in root.rglob("*") if is_image(path) and path.is_file())

@@ -20,6 +20,11 @@ class Split:
     X_test: Array
     y_test: Array
 
+    def batch_sizes(self, budget: int, batch_size: int) -> list[int]:
+        """Of each round, until the budget or the pool is spent."""
+        budget = min(budget, len(self.y))
+        return [min(batch_size, budget - spent) for spent in range(0, budget, batch_size)]
+
 
 def split_task(
     task: Task,
