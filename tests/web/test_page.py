@@ -89,8 +89,9 @@ def test_correcting_in_the_history_and_at_a_second_look(create, open_page):
 
 def test_an_answer_that_was_not_saved_says_so_and_comes_back(create, open_page):
     page = open_page(create())
-    id = page.get_attribute(WAITING, "data-id")
     page.route("**/api/answer", lambda route: route.abort())
+    page.reload()  # A request that follows the new route at once may slip past it.
+    id = page.get_attribute(WAITING, "data-id")
     page.keyboard.press("1")
     expect(page.locator("#error")).to_contain_text(f"The answer for {id} was not saved")
     expect(page.locator(WAITING)).to_have_attribute("data-id", id)
