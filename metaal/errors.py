@@ -3,6 +3,9 @@
 from collections.abc import Collection
 from difflib import get_close_matches
 from importlib.util import find_spec
+from itertools import islice
+
+MOST_CHOICES_SHOWN = 50
 
 
 class MetaalError(ValueError):
@@ -13,7 +16,11 @@ def unknown(kind: str, name: object, choices: Collection[str]) -> MetaalError:
     """The error for a name that is not among `choices`."""
     close = get_close_matches(str(name), choices, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
-    return MetaalError(f"There is no {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+    shown = ", ".join(islice(choices, MOST_CHOICES_SHOWN)) + ", and more" * (
+        len(choices) > MOST_CHOICES_SHOWN
+    )
+    advice = f"Choose from: {shown}." if choices else "There is none yet, so add it first."
+    return MetaalError(f"There is no {kind} {name!r}.{hint} {advice}")
 
 
 def require(module: str, *, extra: str, purpose: str) -> None:

@@ -1,5 +1,18 @@
-"""Several names in one string, as the command line gives them."""
+"""Names and counts, as the command line gives them and as a sentence has them."""
+
+import csv
+from collections.abc import Sequence
 
 
 def split_names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+    """Names between commas. One that holds a comma goes in double quotes."""
+    lines = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [name.strip() for line in lines for name in line if name.strip()]
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

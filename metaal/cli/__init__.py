@@ -1,9 +1,11 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from metaal import __version__
 from metaal.cli import comparing, labeling, training
 from metaal.errors import MetaalError
 
@@ -17,8 +19,25 @@ for module in (comparing, training, labeling):
     app.add_typer(module.commands)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"metaal {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     try:
         app()
-    except (MetaalError, OSError) as error:
+    except MetaalError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error}. Check the path, its permissions and the room on the disk.")

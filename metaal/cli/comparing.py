@@ -1,12 +1,13 @@
 """`metaal demo` and `metaal compare`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from metaal.errors import require
+from metaal.errors import MetaalError
 from metaal.names import split_names
 
 commands = typer.Typer()
@@ -29,13 +30,15 @@ def demo(out: Out = Path("metaal-demo")) -> None:
 def compare(
     data: Annotated[
         list[str],
-        Argument(help="Labeled data: files, folders, bundled names such as digits, or openml:NAME."),
+        Argument(
+            metavar="DATA", help="Labeled data: files, folders, bundled names such as digits, or openml:NAME."
+        ),
     ],
     strategies: Annotated[
         str | None,
         Option(
             help="Names, policy files or skactiveml:NAME, separated by commas.",
-            show_default="learned,margin,random",
+            show_default="learned,margin",
         ),
     ] = None,
     label: Annotated[str, Option(help="The column that holds the target.")] = "label",
@@ -102,7 +105,8 @@ def _compare(data: list[str], strategies: str | None, out: Path, **settings: Any
 def _strategy(name: str) -> Any:
     if not name.startswith(PEER):
         return name
-    require("skactiveml", extra="dev", purpose=f"The strategy {name}")
+    if find_spec("skactiveml") is None:
+        raise MetaalError(f"The strategy {name} needs its library. Run: pip install scikit-activeml")
     from metaal.adapters.skactiveml import FromSkactiveml
 
     return FromSkactiveml(name.removeprefix(PEER))

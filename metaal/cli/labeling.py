@@ -1,6 +1,5 @@
 """The commands that work on a labeling project."""
 
-import csv
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from metaal.errors import MetaalError
+from metaal.names import counted, split_names
 
 if TYPE_CHECKING:
     from metaal.project import Project
@@ -40,7 +40,7 @@ def _column(help: str) -> Any:
 @command
 def init(
     data: Annotated[
-        Path, Argument(help="A CSV, TSV, xlsx, Parquet, JSON Lines, npy or npz file, or a folder of images.")
+        Path, Argument(metavar="DATA", help="A table, such as a CSV or xlsx file, or a folder of images.")
     ],
     path: ProjectFile,
     id: Annotated[str | None, _column("The column that names the rows.")] = None,
@@ -74,13 +74,13 @@ def init(
         stable=stable,
     )
     about = _given(
-        id=id, label=label, classes=_listed(classes), ignore=_listed(ignore), group=group, embed=embed
+        id=id, label=label, classes=split_names(classes), ignore=split_names(ignore), group=group, embed=embed
     )
     project = Project.create(data, path, **about, **settings)
     with project.database.reading() as db:
         counts = ledger.class_counts(db)
     print(f"{project.layout.summary}\n")
-    print(f"Made {path}: {_rows(project.layout.n_rows)}, {sum(counts.values()):,} labeled.")
+    print(f"Made {path}: {counted(project.layout.n_rows, 'row')}, {sum(counts.values()):,} labeled.")
     if project.layout.id is None:
         print(f"Rows go by their number from 0, in the column {project.layout.id_heading!r} of a batch.")
     print(f"Next: `metaal label {path}`, or `metaal ask {path} --out batch.csv`.")
@@ -114,10 +114,11 @@ def ask(
     """Write the next rows to a file, with an empty label column."""
     project = _open(path)
     if asked := len(project.ask(n, out)):
+        wrote = f"Wrote {counted(asked, 'row')} to {out}"
         if out.suffix.lower() == ".json":
-            print(f"Wrote {_rows(asked)} to {out}, and the labeling config to {out.with_suffix('.xml')}.")
+            print(f"{wrote}, and the labeling config to {out.with_suffix('.xml')}.")
         else:
-            print(f"Wrote {_rows(asked)} to {out}. Fill in the labels, then run `metaal tell {path} {out}`.")
+            print(f"{wrote}. Fill in the labels, then run `metaal tell {path} {out}`.")
     elif (now := project.status()).stop:
         print(f"{now.stop.message} To go on, change the rule with `metaal set`.")
     else:
@@ -129,7 +130,9 @@ def ask(
 @command
 def tell(
     path: ProjectFile,
-    answers: Annotated[Path, Argument(help="A table with ids and labels, or Label Studio's JSON export.")],
+    answers: Annotated[
+        Path, Argument(metavar="ANSWERS", help="Ids and labels, or Label Studio's JSON export.")
+    ],
     new_classes: Annotated[bool, Option("--new-classes", help="Make each unknown label a class.")] = False,
     who: Who = None,
 ) -> None:
@@ -146,19 +149,15 @@ def status(path: ProjectFile, as_json: Annotated[bool, Option("--json", help="Pr
     now = project.status()
     with project.model() as model:
         found = likely_mistakes(model)
-    ids = project.table.ids([it.row for it in found])
+    mistakes = dict(zip(project.table.ids([it.row for it in found]), found, strict=True))
     if as_json:
-        print(
-            json.dumps(
-                now.to_dict()
-                | {"mistakes": [{"id": id, **it._asdict()} for id, it in zip(ids, found, strict=True)]}
-            )
-        )
+        entries = [{"id": id, **it._asdict()} for id, it in mistakes.items()]
+        print(json.dumps(now.to_dict() | {"mistakes": entries}))
         return
     print(now)
     if found:
-        print(f"\nLabels that look mistaken ({len(found):,}; review them on the page):")
-        for id, it in zip(ids[:10], found, strict=False):
+        print(f"\nLikely mistakes ({len(found):,}; review them with `metaal label`):")
+        for id, it in list(mistakes.items())[:10]:
             print(f"  {id}: labeled {it.label!r}, but looks like {it.suggested!r} ({it.confidence:.0%})")
 
 
@@ -181,7 +180,9 @@ def export(
 
 @command
 def predict(
-    path: ProjectFile, data: Annotated[Path, Argument(help="New rows, with the same columns.")], out: Out
+    path: ProjectFile,
+    data: Annotated[Path, Argument(metavar="DATA", help="New rows, with the same columns.")],
+    out: Out,
 ) -> None:
     """Predict the labels of new data."""
     _open(path).predict(data, out)
@@ -214,10 +215,12 @@ def classes(
     merge: Annotated[bool, Option("--merge", help="Let NEW be a class already, and join the two.")] = False,
 ) -> None:
     """List, add, rename or merge classes."""
+    if merge and not rename:
+        raise MetaalError("Say which classes to merge: --rename OLD NEW --merge.")
     project = _open(path)
     if rename:
         project.rename_class(*rename, merge=merge)
-    for name in _listed(add):
+    for name in split_names(add):
         project.add_class(name)
     print("\n".join(project.classes) or "No classes yet.")
 
@@ -229,7 +232,8 @@ def release(
 ) -> None:
     """Let the pending rows be asked for again."""
     project = _open(path)
-    print(f"Reopened {_rows(project.put_back() if skipped else project.release())}.")
+    done, count = ("Put back", project.put_back()) if skipped else ("Released", project.release())
+    print(f"{done} {counted(count, 'row')}.")
 
 
 @command
@@ -238,7 +242,8 @@ def undo(path: ProjectFile, who: Who = None) -> None:
     project = _open(path, who)
     if not (ids := project.undo()):
         raise MetaalError(f"{project.author.who} has no answer to undo. To undo another's, give --who.")
-    print(f"Took back the answers for {_rows(len(ids))}: {', '.join(ids[:10])}{', ...' * (len(ids) > 10)}")
+    some = ", ".join(ids[:10]) + ", ..." * (len(ids) > 10)
+    print(f"Took back the answers for {counted(len(ids), 'row')}: {some}")
 
 
 def _open(path: Path, who: str | None = None) -> "Project":
@@ -249,12 +254,3 @@ def _open(path: Path, who: str | None = None) -> "Project":
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _listed(text: str) -> list[str]:
-    """Names between commas. One that holds a comma goes in double quotes."""
-    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True)) if name.strip()]
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"

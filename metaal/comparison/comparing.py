@@ -14,10 +14,10 @@ from metaal.comparison.journal import Journal
 from metaal.comparison.result import Comparison
 from metaal.comparison.runs import run_all
 from metaal.comparison.settings import METRICS, Protocol, Questions
-from metaal.comparison.wording import listed
 from metaal.comparison.workers import Workers
 from metaal.errors import MetaalError
 from metaal.loop.asking import whole_number
+from metaal.names import listed
 from metaal.tasks import Task
 from metaal.tasks.sources import refuse_writing_into
 

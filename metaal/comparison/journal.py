@@ -20,13 +20,13 @@ LIBRARIES = {"builtins", "lightgbm", "metaal", "numpy", "scipy", "sklearn"}
 RUN_SOURCES = [
     "*.py",
     "comparison/runs.py",
-    "learners/*.py",
+    "learners/**/*.py",
     "loop/*.py",
     "policies/rules/*.py",
     "tasks/metrics.py",
     "tasks/splits.py",
 ]
-POLICY_SOURCES = ["features/*.py", "policies/*.py"]
+POLICY_SOURCES = ["features/**/*.py", "policies/*.py"]
 
 
 class Journal:

@@ -49,12 +49,12 @@ class Plots:
             lap, color = divmod(number, len(COLORS))
             self._lines[name] = {"color": COLORS[color], "linestyle": DASHES[lap % len(DASHES)]}
 
-    def curves(self, kind: str) -> bytes:
+    def curves(self, format: str) -> bytes:
         """Each metric, and its gain over the baseline."""
         comparison, words, image = self.comparison, self.words, BytesIO()
         metrics, base = comparison.metrics, comparison.strategies.index(words.baseline)
         shape, height = ((2, len(metrics)), 6.6) if len(metrics) > 1 else ((1, 2), 4.2)
-        with self._figure(image, kind, shape, height) as axes:
+        with self._figure(image, format, shape, height) as axes:
             for metric, level, gain in zip(metrics, *axes.reshape(2, -1), strict=True):
                 values = words.scale * comparison.curves(metric)
                 self._draw(level, values.mean(0))
@@ -67,12 +67,12 @@ class Plots:
                 )
         return image.getvalue()
 
-    def datasets(self, kind: str) -> bytes:
+    def datasets(self, format: str) -> bytes:
         """The chosen metric on each dataset."""
         names, image = self.comparison.datasets.index, BytesIO()
         columns = min(len(names), 5 if len(names) > 12 else 3)
         rows = ceil(len(names) / columns)
-        with self._figure(image, kind, (rows, columns), 0.5 + rows * 8.5 / max(columns, 3)) as axes:
+        with self._figure(image, format, (rows, columns), 0.5 + rows * 8.5 / max(columns, 3)) as axes:
             for ax, name, values in zip(axes, names, self.comparison.curves(), strict=False):
                 self._draw(ax, self.words.scale * values, bands=False)
                 ax.set_title(name if len(name) <= 24 else name[:23] + "…", fontsize=10)
@@ -83,11 +83,11 @@ class Plots:
                 spare.remove()
         return image.getvalue()
 
-    def costs(self, kind: str) -> bytes:
+    def costs(self, format: str) -> bytes:
         """The total cost of each budget, with each strategy's least marked."""
         costs, image = self.comparison.costs, BytesIO()
         assert costs is not None
-        with self._figure(image, kind, (1, 1), 3.6) as (ax,):
+        with self._figure(image, format, (1, 1), 3.6) as (ax,):
             self._draw(ax, costs.to_numpy().T[None], bands=False)
             for name, cost in costs.items():
                 ax.plot(cost.idxmin(), cost.min(), "o", color=self._lines[name]["color"])
@@ -112,11 +112,11 @@ class Plots:
             ax.fill_between(labels, low, high, color=self._lines[name]["color"], alpha=alpha, linewidth=0)
 
     @contextmanager
-    def _figure(self, image: BytesIO, kind: str, shape: tuple[int, int], height: float) -> Iterator[Array]:
+    def _figure(self, image: BytesIO, format: str, shape: tuple[int, int], height: float) -> Iterator[Array]:
         with matplotlib.rc_context(STYLE):
             figure = Figure((WIDTH, height), layout=ConstrainedLayoutEngine(h_pad=0.07))
             yield np.ravel(figure.subplots(*shape, squeeze=False))
             names = list(self.comparison.table.index)
             lines = [Line2D([], [], **self._lines[name]) for name in names]
             figure.legend(lines, names, loc="outside upper center", ncols=min(len(names), 6))
-            figure.savefig(image, format=kind, dpi=130)
+            figure.savefig(image, format=format, dpi=130)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metaal.comparison.statistics import LEVEL
-from metaal.comparison.wording import Wording, counted, listed, money, whole
+from metaal.comparison.wording import Wording, money, whole
+from metaal.names import counted, listed
 
 if TYPE_CHECKING:
     from metaal.comparison.result import Comparison
@@ -67,10 +68,9 @@ def _no_winner(comparison: "Comparison", words: Wording) -> Iterator[str]:
         yield f"{leader} beats {words.baseline} on each of these {datasets} datasets."
         yield "They are too few, or its gains too uneven, to show that it does so in general."
         return
-    is_close = row["low"] > 0
-    yield f"No strategy beats {words.baseline} here{' beyond doubt' if is_close else ''}."
+    yield f"No strategy {'clearly ' if row['gain'] > 0 else ''}beats {words.baseline} here."
     if row["gain"] > 0:
-        doubt = f"more {words.unit}s would settle it" if is_close else "that may be chance"
+        doubt = f"more {words.unit}s would settle it" if row["low"] > 0 else "that may be chance"
         yield f"{leader} is ahead by {words.amount(row['gain'])}; {doubt}."
     if tested_within and row["wins"]:
         yield f"{leader} does win on {row['wins']:.0f} of the {datasets} datasets."

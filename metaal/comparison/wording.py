@@ -1,11 +1,12 @@
 """A comparison's numbers and tables as people read them, for the terminal and the report alike."""
 
-from collections.abc import Sequence
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+
+from metaal.names import counted
 
 if TYPE_CHECKING:
     from metaal.comparison.result import Comparison
@@ -110,11 +111,3 @@ def whole(labels: float) -> str:
 
 def money(amount: float) -> str:
     return f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from metaal.errors import MetaalError
 from metaal.project import answers
+from metaal.project.entries import file_author, is_label_studio, read_entries
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -18,7 +19,7 @@ def ask(project: "Project", n: int, out: Path | None) -> "DataFrame":
 
     if out is not None:
         check_replaceable(project, out)
-    holder = project.author if out is None else answers.file_author(project.author, out)
+    holder = project.author if out is None else file_author(project.author, out)
     with project.model() as model:
         rows = hand_out(model, n, holder.source)
     try:
@@ -36,9 +37,9 @@ def check_replaceable(project: "Project", path: Path) -> None:
     if not path.is_file() or not path.stat().st_size:
         return
     try:
-        entries = answers.read_entries(path, project.layout)
+        entries = read_entries(path, project.layout)
         with project.database.reading() as db:
-            untold = answers.untold(db, entries, answers.file_author(project.author, path))
+            untold = answers.untold(db, entries, file_author(project.author, path))
     except MetaalError as error:
         raise MetaalError(
             f"{path} exists, and is no batch of this project. Choose another name. ({error})"
@@ -56,7 +57,7 @@ def _write(project: "Project", frame: "DataFrame", out: Path) -> None:
     from metaal.project.exporting import deliver
     from metaal.project.label_studio import write_tasks
 
-    if not answers.is_label_studio(out):
+    if not is_label_studio(out):
         deliver([frame], out, project.layout)
     elif not project.classes:
         raise MetaalError(

@@ -1,28 +1,26 @@
 """Making a project from a data file, in two passes that each hold one chunk at a time."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from metaal import tables
 from metaal.errors import MetaalError, unknown
 from metaal.project import ledger
+from metaal.project.chunks import progress, read_data
 from metaal.project.classes import Classes, commonest_first
 from metaal.project.database import Database, new_database
 from metaal.project.settings import Layout, Settings, change_settings, save
 from metaal.project.spelling import gist
-from metaal.project.table import PICTURES_PER_CHUNK, Table, picture_columns, store_rows
-from metaal.tables.header import column_names
+from metaal.project.summary import summary
+from metaal.project.table import Table, store_rows
 from metaal.tables.reading import SUFFIXES
 
-ROWS_PER_CHUNK = 20_000
 MAX_ROWS = 5_000_000
 MAX_FEATURES = 2_000_000_000
 """Rows times features. They are held in memory while rows are chosen, at four bytes each."""
@@ -56,31 +54,9 @@ def create(data: Any, path: Path, wishes: Wishes, settings: dict[str, Any], who:
         with database.writing() as db:
             _adopt_labels(db, labels, who)
             id = _checked_id(db, layout.id, guessed=not wishes.id)
-            columns = _summary(encoder, {id: "id", layout.label: "label", layout.group: "group"})
-            save(db, replace(layout, id=id, summary="\n".join([columns, *_label_notes(db, labels)])))
-
-
-def read_data(data: Any) -> Iterator[pd.DataFrame]:
-    """Chunks of a file, a folder of images or a DataFrame."""
-    if isinstance(data, pd.DataFrame):
-        names = column_names(data.columns, "The DataFrame")
-        chunks = iter([data.set_axis(names, axis=1).reset_index(drop=True)])
-    elif isinstance(data, str | PathLike):
-        chunks = tables.read_chunks(Path(data))
-    else:
-        raise MetaalError(f"The data is a {type(data).__name__}. Give a path or a pandas DataFrame.")
-    for chunk in chunks:
-        if not len(chunk):
-            raise MetaalError("The data has no rows. Check that it is the right file, and the right sheet.")
-        step = PICTURES_PER_CHUNK if picture_columns(chunk) else ROWS_PER_CHUNK
-        yield from (chunk.iloc[start : start + step] for start in range(0, len(chunk), step))
-
-
-def progress(chunks: Iterable[pd.DataFrame], action: str, total: int | None = None) -> Iterator[pd.DataFrame]:
-    with tqdm(desc=action, total=total, unit=" rows", delay=2, leave=False) as bar:
-        for chunk in chunks:
-            yield chunk
-            bar.update(len(chunk))
+            roles = {id: "id", layout.label: "label", layout.group: "group"}
+            said = summary(encoder.columns, roles, Classes(db), labels.values())
+            save(db, replace(layout, id=id, summary=said))
 
 
 def _copy(
@@ -90,7 +66,7 @@ def _copy(
     n_rows, dtypes, pictures = 0, dict[str, str](), dict[str, None]()
     for chunk in progress(chunks, "Reading"):
         if missing := [name for name in named if name not in chunk]:
-            raise unknown("column", missing[0], list(chunk)[:50])
+            raise unknown("column", missing[0], list(chunk))
         _check_size(n_rows + len(chunk), 0)
         with database.writing() as db:
             pictures |= dict.fromkeys(store_rows(db, n_rows, chunk))
@@ -101,7 +77,7 @@ def _copy(
     return Table(database, n_rows, dtypes, list(pictures)), dtypes
 
 
-def _understand(table: Table, dtypes: dict[str, str], wishes: Wishes) -> tuple[Layout, Any]:
+def _understand(table: Table, dtypes: dict[str, str], wishes: Wishes) -> tuple[Layout, tables.Encoder]:
     """Settle the role of each column, and fit the encoder."""
     sample = table.sample()
     label = wishes.label or tables.find_label(sample)
@@ -138,7 +114,7 @@ def _check_size(n_rows: int, width: int) -> None:
 
 
 def _encode(
-    table: Table, encoder: Any, id: str | None, group: str | None, label: str | None
+    table: Table, encoder: tables.Encoder, id: str | None, group: str | None, label: str | None
 ) -> dict[int, str]:
     """Store the features, ids and groups. Returns the labels that the rows have."""
     labels: dict[int, str] = {}
@@ -178,7 +154,8 @@ def _adopt_labels(db: Connection, labels: dict[int, str], who: str) -> None:
             names[label] = classes.require(label)
         except MetaalError as error:
             row = next(row for row, its in labels.items() if its == label)
-            raise MetaalError(f"Line {_line(db, row)}: {error}") from None
+            advice = " If it is a class, add it to `classes` (--classes)." * declared
+            raise MetaalError(f"Line {_line(db, row)}: {error}{advice}") from None
     answers = (ledger.Answer(row, "labeled", names[label]) for row, label in labels.items())
     ledger.record(db, answers, ledger.Author(who, ledger.DATA))
 
@@ -191,24 +168,3 @@ def _texts(chunk: pd.DataFrame, column: str | None) -> list[str]:
     return (
         [tables.cell_text(cell).strip() for cell in chunk[column].tolist()] if column else [""] * len(chunk)
     )
-
-
-def _summary(encoder: Any, roles: dict[str | None, str]) -> str:
-    return tables.describe(
-        [replace(it, kind=roles[it.name], note="") if it.name in roles else it for it in encoder.columns]
-    )
-
-
-def _label_notes(db: Connection, labels: dict[int, str]) -> list[str]:
-    """What was done about untidy labels, and what is left for the user to judge."""
-    classes = Classes(db)
-    spellings = {label: classes.require(label) for label in sorted(set(labels.values()))}
-    notes = [
-        f"The label {label!r} was read as {name!r}." for label, name in spellings.items() if label != name
-    ]
-    for name in classes.names if labels else ():
-        if (other := classes.lookalike(name)) and other < name:
-            notes.append(
-                f"If {other!r} and {name!r} are one class, see `metaal classes --help` to merge them."
-            )
-    return notes

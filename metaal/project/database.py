@@ -22,7 +22,7 @@ _ADVICE = {
     "SQLITE_READONLY": "Make the file and its folder writable.",
     "SQLITE_CANTOPEN": "Check that the file is still there, and that you may write to it and to its folder.",
     "SQLITE_CORRUPT": "It is damaged, or was copied only in part. Restore it from a copy.",
-    "SQLITE_NOTADB": "It is not a metaal project. Make one with `metaal init DATA PROJECT`.",
+    "SQLITE_NOTADB": "It is not a metaal project. Name the project first, or make one with `metaal init`.",
 }
 
 

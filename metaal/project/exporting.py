@@ -8,7 +8,7 @@ import pandas as pd
 
 from metaal import tables
 from metaal.errors import MetaalError
-from metaal.project.creating import progress, read_data
+from metaal.project.chunks import progress, read_data
 from metaal.project.database import Database
 from metaal.project.mistakes import Mistake, likely_mistakes
 from metaal.project.model import ProjectModel, predictions

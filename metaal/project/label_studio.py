@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from metaal.errors import MetaalError
-from metaal.project.answers import Entry
 from metaal.project.classes import REJECT, SKIP
+from metaal.project.entries import Entry
 from metaal.project.table import Record
 
 # Label Studio numbers tasks itself, so our id travels among the data, under a name that it leaves alone.
@@ -21,6 +21,8 @@ MOST_CHOICES_SHOWN_AT_ONCE = 12
 
 def write_tasks(path: Path, records: Sequence[Record], classes: Sequence[str], form: str) -> None:
     """Write the tasks to `path`, and the labeling config beside it, ending in .xml."""
+    from metaal.tables.writing import replacing
+
     tasks = [{"data": {ID: record.id, form: _content(record, form)}} for record in records]
     view = Element("View")
     tag = {"text": "Text", "picture": "Image", "record": "Table"}[form]
@@ -31,8 +33,9 @@ def write_tasks(path: Path, records: Sequence[Record], classes: Sequence[str], f
     for name in [*classes, REJECT]:
         SubElement(choices, "Choice", value=name)
     indent(view)
-    path.with_suffix(".xml").write_text(tostring(view, "unicode") + "\n", "utf-8")
-    path.write_text(json.dumps(tasks, indent=1), "utf-8")
+    with replacing(path.with_suffix(".xml")) as config_file, replacing(path) as tasks_file:
+        config_file.write_text(tostring(view, "unicode") + "\n", "utf-8")
+        tasks_file.write_text(json.dumps(tasks, indent=1), "utf-8")
 
 
 def _content(record: Record, form: str) -> Any:
@@ -77,6 +80,8 @@ class _Task(BaseModel):
 def read_export(path: Path) -> list[Entry]:
     try:
         tasks = TypeAdapter(list[_Task]).validate_python(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise MetaalError(f"{path} can't be read ({error.strerror}). Check the path.") from error
     except (ValueError, RecursionError) as error:
         raise MetaalError(
             f"{path.name} is not an export of metaal's tasks from Label Studio ({_cause(error)}). "

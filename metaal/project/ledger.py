@@ -4,15 +4,13 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Any, Literal, NamedTuple
 
-from metaal.errors import MetaalError
-from metaal.project.classes import Classes, commonest_first
+from metaal.project.classes import Classes
 
 State = Literal["labeled", "skipped", "rejected", "open"]
-NewClasses = Literal["none", "unless_typos", "all"]
 DATA = "data"
 """The source of the labels that came with the data."""
 
@@ -37,36 +35,6 @@ class Choice(NamedTuple):
     strategy: str
     reason: str
     audit: bool
-
-
-@dataclass
-class Receipt:
-    """What became of some answers."""
-
-    new: int = 0
-    corrected: int = 0
-    unchanged: int = 0
-    outdated: int = 0
-    """Told before from the same file and changed since, so not told again."""
-    unasked: int = 0
-    """How many of the new answers are for rows that were never asked for."""
-    new_classes: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        lines = [f"Answers: {self.new:,} new, {self.corrected:,} corrected, {self.unchanged:,} unchanged."]
-        if self.outdated:
-            lines.append(
-                f"Left out {self.outdated:,} that this file gave before and that were changed since. "
-                "To restore them, use the page, or a table with another name."
-            )
-        if self.unasked:
-            lines.append(
-                f"{self.unasked:,} of the new ones are for rows that were not asked for. "
-                "If that is a surprise, check the ids; `metaal undo` takes the file back."
-            )
-        if self.new_classes:
-            lines.append(f"New classes: {', '.join(self.new_classes)}")
-        return "\n".join(lines)
 
 
 @dataclass
@@ -108,38 +76,6 @@ def class_counts(db: Connection) -> dict[str, int]:
     return {name: counts[name] for name in Classes(db).names}
 
 
-def resolve(db: Connection, answers: Sequence[Answer], new_classes: NewClasses) -> list[Answer]:
-    """One answer for each row, with its label spelled as its class is. Adds the classes that are new."""
-    classes, names = Classes(db), {"": ""}
-    for label in commonest_first(answer.label for answer in answers if answer.label):
-        try:
-            names[label] = classes.find(label) or _admit(classes, label, new_classes)
-        except MetaalError as error:
-            place = next(answer.place for answer in answers if answer.label == label)
-            raise MetaalError(f"{place}: {error}" if place else error) from None
-    by_row: dict[int, Answer] = {}
-    for answer in (answer._replace(label=names[answer.label]) for answer in answers):
-        first = by_row.setdefault(answer.row, answer)
-        if (first.state, first.label) != (answer.state, answer.label):
-            raise MetaalError(
-                f"{answer.place}: This row is {answer.label or answer.state!r} here, but "
-                f"{first.label or first.state!r} at {first.place}. Keep one of the two."
-            )
-    return list(by_row.values())
-
-
-def _admit(classes: Classes, label: str, new_classes: NewClasses) -> str:
-    alike = None if new_classes == "all" else classes.lookalike(label)
-    if alike or new_classes == "none":
-        hint = f"Did you mean {alike!r}?" if alike else f"The classes are: {', '.join(classes.names[:30])}."
-        raise MetaalError(
-            f"{label!r} is not a class. {hint} Correct it or, if it is a new class, "
-            "pass --new-classes (in Python, new_classes=True)."
-        )
-    classes.add(label)
-    return classes.require(label)
-
-
 def record(db: Connection, answers: Iterable[Answer], author: Author) -> None:
     """Add resolved answers to the history, as one step."""
     numbers = Classes(db).numbers
@@ -178,6 +114,10 @@ def claim(db: Connection, choices: Iterable[Choice], holder: str, seconds: float
         "SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS (SELECT 1 FROM answers WHERE row = ?1)"
     )
     return [choice.row for choice in choices if db.execute(insert, [*choice, holder, expires]).rowcount]
+
+
+def was_asked(db: Connection, row: int) -> bool:
+    return db.execute("SELECT 1 FROM asked WHERE row = ?", [row]).fetchone() is not None
 
 
 def release(db: Connection, condition: str = "1", *values: Any) -> int:

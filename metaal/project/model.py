@@ -1,6 +1,7 @@
 """A project's state as a `Loop`, and what its model says."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,18 @@ from metaal.project.classes import Classes
 from metaal.project.settings import Layout, Settings, load
 from metaal.project.table import Table
 
+# Predictions hardly change from one batch to the next even while there is much to gain, so look further back.
+LOOK_BACK_LABELS, LOOK_BACK_SHARE = 30, 0.25
+ROWS_COMPARED = 2_000
+
+
+@dataclass(frozen=True)
+class Stability:
+    """How well the predictions agree with those made `labels` labels ago, by Cohen's kappa."""
+
+    agreement: float
+    labels: int
+
 
 class ProjectModel:
     """Keeps the features and the last fit in memory. Call `refresh` before use, from one thread at a time."""
@@ -22,6 +35,7 @@ class ProjectModel:
         self.table, self.layout = table, layout
         self.features = table.features(layout.width)
         self._recipe: tuple[object, ...] = ()
+        self._stability: tuple[object, Stability | None] = (None, None)
 
     def refresh(self) -> None:
         """Catch up with the project file."""
@@ -59,6 +73,17 @@ class ProjectModel:
             correct, len(self.audited), left=self.n_open, trained=len(self.trained), watched=watched
         )
 
+    def stability(self) -> Stability | None:
+        """None until there are enough labels to look back on. It takes a fit, so the result is kept."""
+        back = max(LOOK_BACK_LABELS, int(LOOK_BACK_SHARE * len(self.trained)))
+        if len(self.trained) - max(back, self.now.n_from_data) < back:
+            return None
+        if self._stability[0] != (state := (self._recipe, list(self.trained.items()))):
+            sample = self.features[self.random_order[:ROWS_COMPARED]]
+            before, _ = predictions(self.trained_on(sorted(list(self.trained)[:-back])), sample)
+            self._stability = state, Stability(_kappa(self.predict(sample)[0], before), back)
+        return self._stability[1]
+
     def trained_on(self, rows: Sequence[int], features: Array | None = None) -> Loop:
         """The same learner, told only some of the labels. `features` replace the stored ones of `rows`."""
         X = self.features[rows] if features is None else features
@@ -92,3 +117,9 @@ def predictions(loop: Loop, features: Array) -> tuple[Array, Array]:
     """The likeliest class of each row, and its probability."""
     proba = loop.predict_proba(features)
     return loop.classes[proba.argmax(1)], proba.max(1)
+
+
+def _kappa(now: Array, before: Array) -> float:
+    """Plain agreement would call a model stable that says "no" to everything while a rare class is sought."""
+    by_chance = sum((now == name).mean() * (before == name).mean() for name in set(now))
+    return float(((now == before).mean() - by_chance) / (1 - by_chance)) if by_chance < 1 else 0.0

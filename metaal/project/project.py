@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from metaal.project import answers, batches, ledger
+from metaal.project.answers import NewClasses, Receipt
 from metaal.project.classes import REJECT, SKIP, Classes
 from metaal.project.database import Database
-from metaal.project.ledger import Author, NewClasses, Receipt
+from metaal.project.entries import file_author, given_entries, read_entries, texts
+from metaal.project.ids import find_rows
+from metaal.project.ledger import Author
 from metaal.project.settings import Layout, Settings, change_settings, load
 from metaal.project.table import Table
 
@@ -73,7 +76,7 @@ class Project:
         """
         from metaal.project.creating import Wishes, create
 
-        wishes = Wishes(id, label, group, answers.texts(ignore), answers.texts(classes), embed)
+        wishes = Wishes(id, label, group, texts(ignore), texts(classes), embed)
         create(data, Path(path), wishes, settings, _login_name())
         return cls(path)
 
@@ -95,12 +98,9 @@ class Project:
         """
         author, from_file = self.author, labels is None and isinstance(ids, str | PathLike)
         if from_file:
-            author, entries = (
-                answers.file_author(author, Path(ids)),
-                answers.read_entries(Path(ids), self.layout),
-            )
+            author, entries = file_author(author, Path(ids)), read_entries(Path(ids), self.layout)
         else:
-            entries = answers.given_entries(ids, labels, self.layout)
+            entries = given_entries(ids, labels, self.layout)
         allowed: NewClasses = (
             "all" if new_classes else "none" if self.layout.classes_declared else "unless_typos"
         )
@@ -109,16 +109,16 @@ class Project:
 
     def skip(self, ids: Any) -> None:
         """Put rows off: they are not asked for again until they are put back."""
-        self.tell(dict.fromkeys(answers.texts(ids), SKIP))
+        self.tell(dict.fromkeys(texts(ids), SKIP))
 
     def reject(self, ids: Any) -> None:
         """Say that rows don't belong in the data. The learned policy avoids their like."""
-        self.tell(dict.fromkeys(answers.texts(ids), REJECT))
+        self.tell(dict.fromkeys(texts(ids), REJECT))
 
     def put_back(self, ids: Any = None) -> int:
         """Reopen rows, whatever their answer; by default, all skipped rows. Returns how many."""
         with self.database.writing() as db:
-            rows = ledger.snapshot(db).skipped if ids is None else answers.find_rows(db, ids)
+            rows = ledger.snapshot(db).skipped if ids is None else find_rows(db, ids)
             ledger.put_back(db, rows, self.author)
         return len(rows)
 
@@ -127,7 +127,7 @@ class Project:
         with self.database.writing() as db:
             if ids is None:
                 return ledger.release(db)
-            return sum(ledger.release(db, "row = ?", row) for row in answers.find_rows(db, ids))
+            return sum(ledger.release(db, "row = ?", row) for row in find_rows(db, ids))
 
     def undo(self) -> list[str]:
         """Take back your latest answer, or file of answers. Returns the ids."""
@@ -150,7 +150,7 @@ class Project:
             Classes(db).rename(old, new, merge)
 
     def configure(self, **changes: Any) -> Settings:
-        """Change settings, as named in `create`. None removes a stopping rule."""
+        """Change settings, as named in `create`. None or 0 removes a stopping rule."""
         with self.database.writing() as db:
             change_settings(db, load(db, Settings), changes)
             return load(db, Settings)

@@ -11,6 +11,8 @@ from typing import Any, Literal, TypeVar
 
 from metaal.errors import MetaalError, unknown
 
+STOPPING_RULES = ("budget", "target", "stable")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -117,7 +119,8 @@ def change_settings(db: Connection, settings: Settings, changes: dict[str, Any])
         raise unknown("setting", strange[0], known)
     if "strategy" in changes:
         changes = changes | {"strategy": _keep_strategy(db, changes["strategy"])}
-    settings = replace(settings, **changes)
+    removed = {name: None for name in STOPPING_RULES if changes.get(name) == 0}
+    settings = replace(settings, **changes | removed)
     if "learner" in changes:
         from metaal.learners import make_learner
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from metaal.project.accuracy import Accuracy
 from metaal.project.ledger import class_counts
-from metaal.project.model import ProjectModel
-from metaal.project.settings import Settings
-from metaal.project.stopping import Stability, Stop, reason_to_stop, stability
+from metaal.project.model import ProjectModel, Stability
+from metaal.project.settings import STOPPING_RULES, Settings
+from metaal.project.stopping import Stop, reason_to_stop
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,9 +45,8 @@ class Status:
 
     def _accuracy_lines(self) -> dict[str, str]:
         if (it := self.accuracy) is None:
-            return {
-                "Accuracy": "unknown until audit rows are labeled" if self.open else "no row is left to judge"
-            }
+            when = "until audit rows are labeled" if self.open else "while no row is open"
+            return {"Accuracy": f"unknown {when}"}
         return {
             "Accuracy": f"{it.estimate:.0%} on the open rows (95% interval: {_span(it.low, it.high)}, "
             f"from a random sample of {it.audited:,})",
@@ -55,11 +54,7 @@ class Status:
         }
 
     def _awaited(self) -> str:
-        rules = [
-            f"{name} {value}"
-            for name in ("budget", "target", "stable")
-            if (value := getattr(self.settings, name))
-        ]
+        rules = [f"{name} {value}" for name in STOPPING_RULES if (value := getattr(self.settings, name))]
         return f"not yet ({', '.join(rules)})" if rules else "no rule is set; see `metaal set --help`"
 
 
@@ -76,7 +71,7 @@ def status_of(model: ProjectModel) -> Status:
         open=model.n_open,
         classes=classes,
         accuracy=accuracy,
-        stability=stability(model),
+        stability=model.stability(),
         stop=reason_to_stop(model, accuracy),
         settings=model.settings,
     )

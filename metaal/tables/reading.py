@@ -70,6 +70,10 @@ def _opening(path: Path) -> Iterator[None]:
     try:
         if not path.exists():
             raise MetaalError(f"There is no file or folder {path}. Check the path.")
+        if path.suffix == ".metaal":
+            raise MetaalError(
+                f"{path} is a project. Get its table with `metaal export {path} --out all.csv`."
+            )
         if not path.is_dir() and (path.suffix.lower() not in SUFFIXES or not path.is_file()):
             raise MetaalError(
                 f"{path} is not a kind of file that metaal reads. "

@@ -6,7 +6,7 @@ import math
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import date, time
 from itertools import chain
 from pathlib import Path
@@ -28,11 +28,18 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) 
     if path.suffix.lower() not in WRITERS:
         raise MetaalError(f"metaal can't write {path}. End its name in one of: {' '.join(WRITERS)}")
     chunks = iter([table] if isinstance(table, pd.DataFrame) else table)
-    first, target = next(chunks, pd.DataFrame()), path.resolve()
+    first = next(chunks, pd.DataFrame())
+    with replacing(path) as draft:
+        WRITERS[path.suffix.lower()](chain([first], chunks), [*map(str, first.columns)], draft)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only once it is whole and on the disk."""
+    target = path.resolve()
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".metaal-") as folder:
-            draft = Path(folder, path.name)
-            WRITERS[path.suffix.lower()](chain([first], chunks), [*map(str, first.columns)], draft)
+            yield (draft := Path(folder, path.name))
             with draft.open("ab") as file:
                 os.fsync(file.fileno())
             if target.exists():

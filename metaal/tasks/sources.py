@@ -72,7 +72,10 @@ def _datasets(source: str | Path) -> list[str | Path]:
         and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
     ]
     if not files and not list_images(path.resolve()):
-        raise MetaalError(f"The folder {source} holds no tables and no images. Give one that does.")
+        raise MetaalError(
+            f"The folder {source} holds no tables and no images. "
+            "Give one that does. If it holds projects, run `metaal export` on each first."
+        )
     return files or [path]
 
 

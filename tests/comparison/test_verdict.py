@@ -41,7 +41,7 @@ def test_pairing_finds_a_gain_much_smaller_than_the_luck_of_the_split():
 def test_among_many_useless_strategies_none_is_called_a_winner():
     useless = {f"useless{number}": [0] for number in range(15)}
     verdicts = [made_up(useless, seeds=5, seed=seed).verdict for seed in range(12)]
-    assert sum(verdict.startswith("No strategy beats random here") for verdict in verdicts) >= 11
+    assert sum(verdict.startswith("No strategy") for verdict in verdicts) >= 11
 
 
 def test_many_seeds_do_not_make_up_for_datasets_that_disagree():
@@ -49,7 +49,7 @@ def test_many_seeds_do_not_make_up_for_datasets_that_disagree():
     row = comparison.table.loc["uneven"]
     assert row["low"] < 0 < row["high"]
     assert row[["wins", "ties", "losses"]].tolist() == [3, 1, 2]
-    assert comparison.verdict.startswith("No strategy beats random here.")
+    assert comparison.verdict.startswith("No strategy clearly beats random here.")
     assert "resample datasets" in str(comparison)
 
 

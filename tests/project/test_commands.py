@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -71,3 +73,18 @@ def test_labeling_by_typing(project, monkeypatch, capsys):
     assert status.classes == {"ham": 1, "hamper": 2}
     assert (status.skipped, status.rejected, status.pending) == (1, 1, 0)
     assert "Which of ham, hamper?" in capsys.readouterr().out
+
+
+def test_a_batch_that_was_not_filled_in_says_so(metaal, project):
+    metaal(f"ask {project.database.path.name} -n 4")
+    assert "No label was given for 4 rows" in metaal(f"tell {project.database.path.name} batch.csv")
+
+
+def test_zero_removes_a_stopping_rule(metaal, create):
+    project = create(target=0.9)
+    assert "target     none" in metaal(f"set {project.database.path.name} --target 0")
+
+
+def test_the_version_is_the_latest_in_the_changelog(metaal):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+    assert metaal("--version").split()[-1] == re.search(r"^## (\S+)", changelog, re.MULTILINE)[1]

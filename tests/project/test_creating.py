@@ -11,7 +11,7 @@ from PIL import Image
 from pyarrow import parquet
 
 from metaal import MetaalError, Project
-from metaal.project import creating, table
+from metaal.project import chunks, creating, table
 
 
 def test_an_id_column_is_found_and_kept_out_of_the_features(project):
@@ -83,7 +83,7 @@ def test_too_many_rows_are_refused(create, monkeypatch):
 
 def test_the_size_of_the_chunks_changes_nothing(create, answer, truth, monkeypatch):
     whole = create()
-    monkeypatch.setattr(creating, "ROWS_PER_CHUNK", 70)
+    monkeypatch.setattr(chunks, "ROWS_PER_CHUNK", 70)
     monkeypatch.setattr(table, "CELLS_PER_CHUNK", 130)
     chunked = create()
     assert answer(whole, truth, 2) == answer(chunked, truth, 2)
@@ -184,3 +184,8 @@ def test_a_folder_of_images_is_copied_into_the_project(create, tmp_path):
     assert np.array_equal(Image.open(io.BytesIO(project.export()["image"][11])), pixels)
     project.ask(2, tmp_path / "batch.csv")
     assert list(pd.read_csv(tmp_path / "batch.csv")) == ["file", "label"]
+
+
+def test_labels_that_look_like_measurements_are_pointed_out(create, mail, truth):
+    assert "regression" in create(mail, label="y").layout.summary
+    assert "regression" not in create(mail.assign(label=truth)).layout.summary

@@ -84,3 +84,11 @@ def test_tasks_need_classes(create, tmp_path):
     with pytest.raises(MetaalError, match="needs the classes"):
         project.ask(5, tmp_path / "tasks.json")
     assert project.status().pending == 0
+
+
+def test_a_wrong_path_is_explained(create, tmp_path):
+    project = create(classes=["ham", "spam"])
+    with pytest.raises(MetaalError, match="Check the path"):
+        project.tell(tmp_path / "missing.json")
+    with pytest.raises(MetaalError, match="Check that its folder exists"):
+        project.ask(3, tmp_path / "nowhere" / "tasks.json")

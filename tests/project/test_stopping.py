@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -90,3 +92,14 @@ def test_audit_rows_are_never_listed_as_mistakes(create, answer, truth):
         db.execute("UPDATE history SET class = 3 - class WHERE row IN (SELECT row FROM asked WHERE audit)")
     assert project.status().accuracy.estimate < 0.2
     assert set(project.mistakes().index).isdisjoint(audited)
+
+
+def test_stability_takes_one_fit_until_the_labels_change(create, answer, truth, monkeypatch):
+    project = create(stable=0.999, audit=0)
+    before = answer(project, truth, rounds=1, n=70).stability
+    with project.model() as model:
+        monkeypatch.setattr(model, "trained_on", counting := Mock(wraps=model.trained_on))
+    assert project.status().stability == before and counting.call_count == 0
+    project.undo()
+    project.tell(range(200), truth[:200])
+    assert project.status().stability.labels == 50 and counting.call_count == 1
