@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,50 @@ from scipy import sparse
 from metaal.arrays import Array, Matrix, Rows
 
 CELLS_PER_BLOCK = 200_000
+SKETCH_COLUMNS = 512
+
+
+def squared_distances(left: Matrix, right: Matrix, norms: tuple[Array, Array] | None = None) -> Array:
+    """Shape (left, right). `norms` holds the `squared_norms` of both, where they are already known."""
+    left_norms, right_norms = norms or (squared_norms(left), squared_norms(right))
+    squared = dots(-2 * left, right)
+    squared += right_norms
+    squared += left_norms[:, None]
+    return np.abs(squared, out=squared)  # Rounding can take a zero distance below zero.
+
+
+def similarity(distances: Array, width: float = 1.0, out: Array | None = None) -> Array:
+    """A Gaussian kernel of squared distances. Its floor keeps products away from slow, denormal floats."""
+    exponents = np.multiply(distances, np.float32(-1 / width), out=out)
+    return np.exp(np.maximum(exponents, -20, out=exponents), out=exponents)
+
+
+def squared_norms(X: Matrix) -> Array:
+    return np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else np.ravel(X.multiply(X).sum(1))
+
+
+def dots(left: Matrix, right: Matrix) -> Array:
+    """Shape (left, right), and dense. Sparse rows are quickest with the fewer on the left."""
+    if isinstance(right, np.ndarray):
+        return left @ right.T
+    product = right @ left.T
+    return (product.toarray() if sparse.issparse(product) else product).T
+
+
+def narrowed(X: Matrix) -> Array:
+    """Dense, in at most `SKETCH_COLUMNS` columns that keep distances and dot products on average."""
+    if X.shape[1] > SKETCH_COLUMNS:
+        X = X @ _sketch(X.shape[1])
+    return X.toarray() if sparse.issparse(X) else X
+
+
+@lru_cache(maxsize=2)
+def _sketch(width: int) -> sparse.csr_matrix:
+    """A count sketch: adds each column, with a random sign, into one of `SKETCH_COLUMNS`."""
+    rng = np.random.default_rng(0)
+    signs = rng.choice(np.array([-1, 1], np.float32), width)
+    targets = rng.integers(SKETCH_COLUMNS, size=width)
+    return sparse.csr_matrix((signs, targets, np.arange(width + 1)), (width, SKETCH_COLUMNS))
 
 
 @dataclass(frozen=True)
@@ -21,11 +66,8 @@ class Points:
 
     @classmethod
     def of(cls, X: Matrix) -> "Points":
-        if sparse.issparse(X):
-            X = sparse.csr_array(X, dtype=np.float32)
-            return cls(X, X.multiply(X).sum(1))
-        X = np.asarray(X, np.float32)
-        return cls(X, np.einsum("ij,ij->i", X, X))
+        X = sparse.csr_array(X, dtype=np.float32) if sparse.issparse(X) else np.asarray(X, np.float32)
+        return cls(X, squared_norms(X))
 
     def __len__(self) -> int:
         return len(self.norms)
@@ -33,26 +75,14 @@ class Points:
     def __getitem__(self, positions: Any) -> "Points":
         return Points(self.X[positions], self.norms[positions])
 
-    def dots(self, others: "Points") -> Array:
-        """Shape (others, self)."""
-        if isinstance(self.X, np.ndarray):
-            return others.X @ self.X.T
-        product = self.X @ others.X.T
-        return (product.toarray() if sparse.issparse(product) else product).T
-
     def distances(self, others: "Points") -> Array:
         """Squared, of shape (others, self)."""
-        squared = self.dots(Points(-2 * others.X, others.norms))
-        squared += self.norms
-        squared += others.norms[:, None]
-        return np.abs(squared, out=squared)  # Rounding can take a zero distance below zero.
+        return squared_distances(others.X, self.X, (others.norms, self.norms))
 
     def similarities(self, others: "Points", squared_radius: float) -> Array:
         """The Gaussian kernel, of shape (others, self)."""
-        exponents = self.distances(others)
-        exponents *= -1 / squared_radius
-        # Results near the smallest float take many times longer to compute with.
-        return np.exp(np.maximum(exponents, -50, out=exponents), out=exponents)
+        distances = self.distances(others)
+        return similarity(distances, squared_radius, out=distances)
 
     def map_blocks(self, width: int, function: Callable[["Points"], Array]) -> Array:
         """`function` over pieces so small that comparing one with `width` points stays in the cache."""

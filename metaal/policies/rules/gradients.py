@@ -1,15 +1,12 @@
 """Rules that judge a row by what its label would do to a linear last layer."""
 
 import numpy as np
-from scipy import sparse
 
 from metaal.arrays import Array, Rows, top_two
-from metaal.points import Points
+from metaal.points import Points, dots, narrowed
 from metaal.policies.rules.choosing import best, draw, model_of, needs_model, taken_rows
 from metaal.policies.rules.geometry import input_points
 from metaal.pool import Pool
-
-MAX_FISHER_WIDTH = 512
 
 
 @needs_model
@@ -23,8 +20,8 @@ def badge(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
 
     def take(position: int) -> None:
         # A gradient is the outer product of error and features, so its dot products need no gradient.
-        dots = errors.dots(errors[[position]])[0] * features.dots(features[[position]])[0]
-        np.minimum(gaps, np.abs(norms + norms[position] - 2 * dots), out=gaps)
+        products = dots(errors.X[[position]], errors.X)[0] * dots(features.X[[position]], features.X)[0]
+        np.minimum(gaps, np.abs(norms + norms[position] - 2 * products), out=gaps)
 
     for position in range(pool.n_open, len(rows)):
         take(position)
@@ -43,7 +40,8 @@ def bait(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
     """
     rows = np.concatenate([pool.open, taken_rows(pool)])
     confidence = top_two(pool.proba(rows))[0].clip(0, 1)
-    vectors = _narrow(_last_layer(pool, rows), rng) * np.sqrt(2 * confidence * (1 - confidence))[:, None]
+    vectors = narrowed(_last_layer(pool, rows).X).astype(float)
+    vectors *= np.sqrt(2 * confidence * (1 - confidence))[:, None]
     candidates, taken = np.split(vectors, [pool.n_open])
     known = np.eye(vectors.shape[1]) + taken.T @ taken / (len(taken) + n)
     fisher = vectors.T @ vectors / len(vectors)
@@ -86,12 +84,3 @@ def _last_layer(pool: Pool, rows: Rows) -> Points:
         return input_points(pool, rows, centered=False)[0]
     parts = [model.estimator.embed(model.inputs(pool.data, part)) for part in pool.data.chunks(rows)]
     return Points.of(np.concatenate(parts))
-
-
-def _narrow(points: Points, rng: np.random.Generator) -> Array:
-    """Dense float64 vectors. Wide ones are folded at random, which keeps dot products on average."""
-    X, width = points.X, points.X.shape[1]
-    if width > MAX_FISHER_WIDTH:
-        places = np.arange(width), rng.permutation(width) % MAX_FISHER_WIDTH
-        X = X @ sparse.csr_array((rng.choice([-1.0, 1.0], width), places))
-    return (X.toarray() if sparse.issparse(X) else X).astype(float)
