@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # Larger matrices are checked as their rows are read, so that a huge pool costs no full pass.
 CHECKED_AT_ONCE = 4_000_000
-CELLS_PER_CHUNK = 500_000
+CELLS_PER_CHUNK = 700_000
 
 
 class Data:
@@ -25,7 +25,7 @@ class Data:
     def __init__(self, X: Any, like: "Data | None" = None) -> None:
         """`like` is earlier data whose encoding these rows must share."""
         self.original = _indexable(X)
-        self._like = like
+        self._like, self._known_finite = like, False
         if like is not None and not like.is_table and self.original.shape[1:] != like.original.shape[1:]:
             raise MetaalError(
                 f"The new rows have shape {self.original.shape[1:]} each, but those of X have "
@@ -58,8 +58,10 @@ class Data:
         if not len(self):
             return self
         values = self.matrix.data if sparse.issparse(self.matrix) else self.matrix
-        if values.size <= CHECKED_AT_ONCE and not np.isfinite(values).all():
-            self.numbers(np.arange(len(self)))
+        if values.size <= CHECKED_AT_ONCE:
+            self._known_finite = bool(np.isfinite(values).all())
+            if not self._known_finite:
+                self.numbers(np.arange(len(self)))
         return self
 
     def originals(self, rows: Rows) -> Any:
@@ -69,17 +71,21 @@ class Data:
     def numbers(self, rows: Rows) -> Matrix:
         """A copy of the rows as floats, with each gap filled by its column's mean."""
         block = _take(self.matrix, rows)
+        if self._like is not None and sparse.issparse(block) and not sparse.issparse(self._like.matrix):
+            block = block.toarray()  # What was fitted to dense rows may take no others.
         if block.dtype not in (np.float32, np.float64):
             block = block.astype(np.float32)
         values = block.data if sparse.issparse(block) else block
-        if not np.isfinite(values).all():
+        if not self._known_finite and not np.isfinite(values).all():
             _refuse_infinities(block, rows)
             np.copyto(values, 0 if sparse.issparse(block) else self._means, where=np.isnan(values))
         return block
 
     def chunks(self, rows: Rows) -> Iterator[Rows]:
         """`rows` in pieces whose numbers fit in the processor's cache."""
-        width = self.original.size // max(len(self), 1)
+        width = max(
+            data.original.size // max(len(data), 1) for data in (self, self._like) if data is not None
+        )
         step = max(CELLS_PER_CHUNK // max(width, 1), 4096)
         return (rows[start : start + step] for start in range(0, len(rows), step))
 

@@ -36,8 +36,9 @@ def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array) -> Model:
     if 2 * len(model.columns) > len(rows):
         # This is how every job with many classes starts. `catch_warnings` would be unsafe in threads.
         warnings.filterwarnings("ignore", "The number of unique classes is greater", UserWarning)
-    estimator.fit(model.inputs(data, rows), targets, **unlabeled)
-    return replace(model, estimator=estimator)
+    fitted = replace(model, estimator=estimator, targets=targets)
+    fitted.call(estimator.fit, model.inputs(data, rows), targets, **unlabeled)
+    return fitted
 
 
 def fitting_labels(classes: Sequence[Any]) -> Array:

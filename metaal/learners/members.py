@@ -45,22 +45,14 @@ def _own_members(estimator: Any, seed: int) -> Callable[[Any], Iterator[Array]] 
         | ensemble.ExtraTreesClassifier
         | ensemble.ExtraTreesRegressor,
     ):
-        return lambda X: _tree_outputs(estimator, X)
+        from metaal.learners.leaves import Trees
+
+        return Trees(estimator).outputs
     if isinstance(estimator, ensemble.VotingClassifier) and estimator.voting == "soft":
         return lambda X: (member.predict_proba(X) for member in estimator.estimators_)
     if isinstance(estimator, ensemble.VotingRegressor):
         return lambda X: (member.predict(X) for member in estimator.estimators_)
     return None
-
-
-def _tree_outputs(forest: Any, X: Any) -> Iterator[Array]:
-    """Converts X once, where each tree's `predict_proba` would check and convert it again."""
-    from sklearn.utils.validation import validate_data
-
-    X = validate_data(forest, X, reset=False, accept_sparse="csr", dtype=np.float32, ensure_all_finite=False)
-    for member in forest.estimators_:
-        values = member.tree_.value[:, 0] if hasattr(forest, "classes_") else member.tree_.value[:, 0, 0]
-        yield values.take(member.tree_.apply(X), axis=0)
 
 
 def _refit(model: Model, data: Data, labeled: Rows, y: Array, rng: np.random.Generator) -> Model:

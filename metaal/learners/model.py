@@ -1,5 +1,6 @@
 """Any fitted estimator, behind one interface whose probability columns follow `classes`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,9 @@ import numpy as np
 from metaal.arrays import Array, Rows, top_two
 from metaal.data import Data
 from metaal.errors import MetaalError
+
+# With fewer labels than these, an estimator that fails may only need more.
+FEW_LABELS, FEW_PER_CLASS = 100, 10
 
 
 @dataclass
@@ -22,6 +26,8 @@ class Model:
     """For each of the estimator's own classes, its column among all `n_classes`."""
     reads_originals: bool
     """Whether the estimator takes the rows as the user gave them, rather than encoded."""
+    targets: Array | None = None
+    """What we fitted the estimator to; None if the user fitted it."""
 
     def inputs(self, data: Data, rows: Rows) -> Any:
         return data.originals(rows) if self.reads_originals else data.numbers(rows)
@@ -30,8 +36,9 @@ class Model:
         """Shape (rows, n_classes). A class that the estimator doesn't know has probability 0."""
         if not len(rows):
             return np.empty((0, self.n_classes))
-        own = np.concatenate([self._own_proba(self.inputs(data, chunk)) for chunk in data.chunks(rows)])
-        return self._finite(own) if self._is_aligned else self.align(self._finite(own))
+        parts = [self.call(self._own_proba, self.inputs(data, chunk)) for chunk in data.chunks(rows)]
+        own = self._finite(parts[0] if len(parts) == 1 else np.concatenate(parts))
+        return own if self._is_aligned else self.align(own)
 
     def margins(self, data: Data, rows: Rows) -> Array:
         """The lead of each row's best class over its second, in probability or else in decision score."""
@@ -39,12 +46,27 @@ class Model:
             first, second = top_two(self.proba(data, rows))
         else:
             # A softmax would round all large scores to the same probability.
-            first, second = top_two(self._finite(self._scores(self.inputs(data, rows))))
+            first, second = top_two(self._finite(self.call(self._scores, self.inputs(data, rows))))
         return first - second
 
     def predict(self, data: Data, rows: Rows) -> Array:
         """The estimator's own predictions."""
-        return np.concatenate([self.estimator.predict(self.inputs(data, part)) for part in data.chunks(rows)])
+        parts = data.chunks(rows)
+        return np.concatenate([self.call(self.estimator.predict, self.inputs(data, part)) for part in parts])
+
+    def call(self, method: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """Run the estimator. If it fails with few labels, say so, and how to get more."""
+        try:
+            return method(*arguments, **options)
+        except ValueError as error:
+            shortage = self._shortage()
+            if isinstance(error, MetaalError) or not shortage:
+                raise
+            raise MetaalError(
+                f"{type(self.estimator).__name__} failed with {shortage}: {str(error).strip()}\n"
+                "If it needs more labels, as nearest neighbors and cross-validation do, first label more "
+                'rows, such as those of strategy="random". Or use learner="auto", which learns from two.'
+            ) from error
 
     def align(self, own: Array) -> Array:
         """Spread the estimator's own columns, on the last axis, over all classes."""
@@ -60,14 +82,25 @@ class Model:
     def _has_proba(self) -> bool:
         return hasattr(self.estimator, "predict_proba") or not hasattr(self.estimator, "decision_function")
 
+    def _shortage(self) -> str:
+        """The labels in words, if they are few."""
+        if self.targets is None:
+            return ""
+        count, rarest = len(self.targets), np.unique(self.targets, return_counts=True)[1].min()
+        if not self.n_classes:
+            return f"{count} labels" if count < FEW_LABELS else ""
+        is_short = count < FEW_LABELS or rarest < FEW_PER_CLASS
+        return f"{count} labels ({rarest} in the rarest class)" if is_short else ""
+
     def _own_proba(self, inputs: Any) -> Array:
-        if _is_plain_logistic(self.estimator, inputs):
-            # The commonest model would spend most of its time on a softmax along the short axis.
-            logits = self.estimator.coef_ @ inputs.T + self.estimator.intercept_[:, None]
-            return _softmax_by_class(logits if len(logits) > 1 else np.r_[-logits, logits] / 2)
+        if _is_softmax_of_scores(self.estimator):
+            from sklearn import config_context
+
+            with config_context(assume_finite=True):  # A NaN in the inputs shows in the outputs.
+                return _softmax(self._scores(inputs))
         if self._has_proba:
             return np.asarray(self.estimator.predict_proba(inputs))
-        return _softmax_by_class(np.array(self._scores(inputs).T, float, order="C"))
+        return _softmax(self._scores(inputs).astype(float))
 
     def _scores(self, inputs: Any) -> Array:
         scores = np.asarray(self.estimator.decision_function(inputs))
@@ -82,24 +115,23 @@ class Model:
         return outputs
 
 
-def _softmax_by_class(logits: Array) -> Array:
-    """Overwrites logits of shape (classes, rows), and returns probabilities of shape (rows, classes)."""
-    logits -= logits.max(0)
-    np.exp(logits, out=logits)
-    logits /= logits.sum(0)
-    return logits.T
+def _softmax(scores: Array) -> Array:
+    """Works class by class, since numpy reduces over a short last axis slowly."""
+    odds = np.array(scores.T, order="C")
+    odds -= odds.max(0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(0)
+    return odds.T
 
 
-def _is_plain_logistic(estimator: Any, inputs: Any) -> bool:
-    """Whether the probabilities are a softmax of `coef_` times the inputs, with nothing else to check."""
+def _is_softmax_of_scores(estimator: Any) -> bool:
+    """Whether it is scikit-learn's multinomial regression, whose probabilities its scores already give."""
     kind = type(estimator)
     return (
         (kind.__module__.split(".")[0], kind.__name__) == ("sklearn", "LogisticRegression")
+        and len(estimator.classes_) > 2
         and estimator.solver != "liblinear"
         and getattr(estimator, "multi_class", "deprecated") == "deprecated"
-        and isinstance(inputs, np.ndarray)
-        and inputs.dtype.kind == "f"
-        and inputs.shape[1:] == estimator.coef_.shape[1:]
     )
 
 

@@ -4,7 +4,10 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
+from scipy import sparse
+
 from metaal.arrays import TaskKind
+from metaal.data import Data
 from metaal.errors import MetaalError, require, unknown
 from metaal.learners.fitting import require_scores
 
@@ -120,6 +123,15 @@ def make_learner(learner: Any, task: TaskKind = "classification", seed: int = 0)
         require_scores(learner)
     _check_settings(learner)
     return learner
+
+
+def refuse_sparse_rows(learner: Any, data: Data) -> None:
+    """If the learner is one of ours that takes only dense rows."""
+    if isinstance(learner, str) and learner.startswith("quick_") and sparse.issparse(data.matrix):
+        raise MetaalError(
+            f"The learner {learner!r} takes only dense rows, and X is sparse. "
+            f"Use {learner.removeprefix('quick_')!r}, or pass X.toarray()."
+        )
 
 
 def _check_settings(learner: Any) -> None:

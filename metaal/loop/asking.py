@@ -19,7 +19,7 @@ def next_batch(strategy: Strategy, pool: Pool, n: Any, seed: int) -> Rows:
         return NO_ROWS.copy()
     rows = np.asarray(strategy(pool, n, pool.generator(seed)))
     valid = rows.shape == (n,) and rows.dtype.kind in "iu" and rows.min() >= 0 and rows.max() < len(pool.data)
-    if not valid or len(np.setdiff1d(rows, pool.closed)) != n:
+    if not valid or len(set(rows.tolist()).difference(pool.closed.tolist())) != n:
         raise MetaalError(f"The strategy must return {n} distinct rows of `pool.open`, but returned {rows}.")
     return rows.astype(np.intp)
 

@@ -10,9 +10,11 @@ from metaal.arrays import Array, Rows, TaskKind
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners import Model, make_learner
-from metaal.learners.classes import class_array, class_numbers, plain_labels, sorted_classes
-from metaal.learners.fitting import fit_model, fitting_labels
+from metaal.learners.classes import class_array, plain_labels
+from metaal.learners.fitting import fitting_labels
+from metaal.learners.named import refuse_sparse_rows
 from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_seed
+from metaal.loop.lesson import Lesson
 from metaal.policies import Policy, StrategyLike, make_strategy
 from metaal.policies.reasons import Pick
 from metaal.pool import Pool
@@ -49,10 +51,11 @@ class Loop:
         self.strategy = make_strategy(strategy, task)
         self.learner = make_learner(learner, task, self.seed)
         self.data = X if isinstance(X, Data) else Data(X).check()
+        refuse_sparse_rows(learner, self.data)
         self._declared = plain_labels(classes, task)
         self._answers: dict[int, Any] = {}
         self._aside: dict[int, Aside] = {}
-        self._fitted: tuple[dict[int, Any], Model | None] = ({}, None)
+        self._latest_lesson: Lesson | None = None
         self._latest_ask: dict[int, Pick | None] = {}
 
     def ask(self, n: int = 10) -> Rows:
@@ -66,8 +69,8 @@ class Loop:
             return np.array(list(picks))
 
         rows = next_batch(choose, self.pool(), n, self.seed)
-        self.hold(rows)
         self._latest_ask = {row: picks.get(row) for row in rows.tolist()}
+        self._aside.update(dict.fromkeys(self._latest_ask, "pending"))
         return rows
 
     def explain(self, rows: Any) -> list[str]:
@@ -81,7 +84,8 @@ class Loop:
     def tell(self, rows: Any, answers: Any) -> None:
         """Record labels for any rows, asked for or not. A new answer replaces an old one."""
         told = paired_answers(rows, answers, len(self.data), self.task)
-        self.forget(list(told))
+        for row in told:
+            self._aside.pop(row, None)
         self._answers.update(told)
 
     def skip(self, rows: Any) -> None:
@@ -126,7 +130,7 @@ class Loop:
     @property
     def classes(self) -> Array:
         """The classes declared or seen, sorted."""
-        return class_array(self._classes() or [])
+        return class_array(self._lesson().classes or [])
 
     @property
     def answers(self) -> dict[int, Any]:
@@ -152,27 +156,20 @@ class Loop:
     @property
     def model(self) -> Any:
         """The learner, fitted to the answers; None until two different answers are known."""
-        model = self.pool().model
+        model = self._lesson().model
         return model and model.estimator
 
     def pool(self) -> Pool:
         """The present state, as a strategy sees it."""
-        answers, labeled, classes = dict(self._answers), self.labeled, self._classes()
-        labels = [answers[row] for row in labeled.tolist()]
-        y = np.array(labels, float) if classes is None else class_numbers(labels, classes)
-        get_model = partial(self._fit, answers, labeled, y, classes)
+        lesson = self._lesson()
+        known = lesson.rows.copy(), lesson.y.copy(), len(lesson.classes or ())
         aside = self.rejected, self.pending, self.skipped
-        return Pool(self.data, labeled, y, len(classes or ()), get_model, *aside, task=self.task)
+        return Pool(self.data, *known, partial(getattr, lesson, "model"), *aside, task=self.task)
 
-    def _fit(self, answers: dict[int, Any], rows: Rows, y: Array, classes: list[Any] | None) -> Model | None:
-        if self._fitted[0] != answers:
-            self._fitted = answers, fit_model(self.learner, self.data, rows, y, classes)
-        return self._fitted[1]
-
-    def _classes(self) -> list[Any] | None:
-        return (
-            None if self.task == "regression" else sorted_classes([*self._declared, *self._answers.values()])
-        )
+    def _lesson(self) -> Lesson:
+        if self._latest_lesson is None or self._latest_lesson.answers != self._answers:
+            self._latest_lesson = Lesson(self.data, self.learner, self._answers, self._declared, self.task)
+        return self._latest_lesson
 
     def _rows(self, state: Aside) -> Rows:
         return np.array(sorted(row for row, its in self._aside.items() if its == state), np.intp)
@@ -186,4 +183,4 @@ class Loop:
     def _ready_for(self, X: Any) -> tuple[Data, Model | None]:
         if not self._answers:
             raise MetaalError("There is nothing to predict from yet. Call `ask`, then `tell` some labels.")
-        return self.data if X is None else Data(X, like=self.data), self.pool().model
+        return self.data if X is None else Data(X, like=self.data), self._lesson().model

@@ -4,15 +4,19 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_digits, load_iris
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from metaal import Loop, MetaalError, select
 from metaal.learners import LEARNERS
+from metaal.learners.leaves import Trees
 from metaal.learners.members import members_of
 
 X, Y = load_iris(return_X_y=True)
@@ -61,6 +65,37 @@ def test_an_ensembles_members_average_to_it(learner, count):
     members = opinions(loop)
     assert len(members) == count
     assert np.allclose(members.mean(0), loop.predict_proba())
+
+
+@pytest.mark.parametrize(
+    "form", [sparse.csr_array, lambda X: np.where(X > 0.8, np.nan, X), np.asfortranarray]
+)
+def test_each_tree_says_what_scikit_learn_has_it_say(form):
+    digits = load_digits()
+    rows = form(digits.data / 16)
+    forest = RandomForestClassifier(3, random_state=0).fit(rows[:200], digits.target[:200])
+    for ours, tree in zip(Trees(forest).outputs(rows), forest.estimators_, strict=True):
+        assert np.array_equal(ours, tree.predict_proba(rows))
+
+
+@pytest.mark.parametrize("learner", [KNeighborsClassifier(), GridSearchCV(LogisticRegression(), {"C": [1]})])
+def test_a_learner_that_needs_more_labels_says_so_and_works_once_it_has_them(learner):
+    loop = Loop(X, learner, "margin")
+    loop.tell([0, 1, 50], NAMES[[0, 1, 50]])
+    for call in (loop.ask, loop.predict):
+        with pytest.raises(MetaalError, match=r"(?s)3 labels \(1 in the rarest class\).*label more rows"):
+            call()
+    assert not len(loop.pending)
+    loop.tell(ROWS, NAMES[ROWS])
+    assert len(loop.ask(5)) == 5
+
+
+@pytest.mark.parametrize("name", ["logistic", "forest"])
+def test_a_quick_learner_refuses_a_sparse_pool_at_once_but_predicts_sparse_rows(name):
+    with pytest.raises(MetaalError, match=f"only dense rows.*Use '{name}'"):
+        Loop(sparse.csr_array(X), f"quick_{name}")
+    loop = taught(f"quick_{name}")
+    assert np.array_equal(loop.predict(sparse.csr_array(X)), loop.predict())
 
 
 @pytest.mark.parametrize(
