@@ -25,7 +25,7 @@ from threadpoolctl import threadpool_limits
 import metaal
 
 LABELS, BATCH = 100, 10
-SECONDS_PER_CELL = 0.4
+SECONDS_PER_CELL = 0.3
 
 # Our rule: the peer's, the name of its model argument, and the model.
 CASES = {
@@ -81,16 +81,21 @@ def seconds(call):
 
 def peak_bytes(call):
     tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def cell(name, X, classes):
     ours, peer = calls(name, X, classes)
-    ours()  # Imports happen on the first call.
-    own_bytes, own_seconds = peak_bytes(ours), seconds(ours)
+    try:
+        own_bytes, own_seconds = peak_bytes(ours), seconds(ours)
+    except metaal.MetaalError as error:
+        if "limit" not in str(error):
+            raise
+        return "over its limit"
     if name in QUADRATIC and len(X) > MOST_QUADRATIC_ROWS:
         return f"peer not run: pool-by-pool matrix ({1000 * own_seconds:.3g} ms)"
     memory = own_bytes / peak_bytes(peer)
@@ -109,6 +114,7 @@ def main():
     warnings.simplefilter("ignore")
     with threadpool_limits(1):
         for name in args.rules:
+            calls(name, X[:1000], classes)[0]()  # The first call imports and compiles.
             print(f"| {name} |", *(f"{cell(name, X[:rows], classes)} |" for rows in args.rows), flush=True)
 
 

@@ -5,14 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse, stats
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import make_blobs, make_classification
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
-from metaal import select
-from metaal.policies.rules import RULES, gradients, hybrids
+from metaal import MetaalError, select
+from metaal.points import Points
+from metaal.policies.rules import RULES, clusters, density, gradients, hybrids
 from metaal.policies.rules.choosing import draw, highest
 
 L = 20
@@ -88,6 +90,26 @@ def test_density_margin():
     assert pick("density_margin") == list(L + np.argsort(-scores)[:8])
 
 
+@pytest.mark.parametrize("width", [1, 2, 30])
+def test_density_margin_counts_every_row_of_a_large_pool(width):
+    rng = np.random.default_rng(width)
+    rows, chances = rng.exponential(size=(2500, width)), rng.integers(11, size=2500) / 10
+    squared = cdist(rows, rows, "sqeuclidean")
+    scores = (1 - abs(2 * chances - 1)) * np.exp(-squared / squared.mean()).mean(1)
+    picked = select(rows, 40, proba=np.c_[chances, 1 - chances], strategy="density_margin")
+    assert np.allclose(scores[picked], np.sort(scores)[::-1][:40], rtol=1e-6)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.integers(1, 40), st.integers(1, 8), st.integers(0, 4), st.booleans(), st.integers(0, 1000))
+def test_no_density_exceeds_its_bound(n_rows, width, tails, is_sparse, seed):
+    rows = np.random.default_rng(seed).normal(size=(n_rows, width)).round(1) ** tails
+    points = Points.of(sparse.csr_array(rows) if is_sparse else rows)
+    radius = 2 * rows.var(0).sum().round(6) or 1
+    exact = np.exp(-cdist(rows, rows, "sqeuclidean") / radius).mean(1)
+    assert (exact <= density._density_bounds(points, radius)).all()
+
+
 def test_disagreement_within_a_forest():
     forest = RandomForestClassifier(15, min_samples_leaf=2, random_state=0).fit(X[:L], Y[:L])
     assert pick("bald", model=forest) == peer("GreedyBALD", ensemble=forest)[0]
@@ -135,6 +157,29 @@ def test_typiclust_and_kmeans(labeled):
     assert pick("typiclust", model=None, **given) == peer("TypiClust", **given)[0]
     centers = [BLOBS[blob == BLOB].mean(0) for blob in range(labeled, 5)]
     assert pick("kmeans", model=None, **given) == list(cdist(centers, BLOBS).argmin(1))
+
+
+def test_typiclust_and_kmeans_see_every_row_of_a_large_cluster():
+    rows = np.random.default_rng(0).normal(size=(12_000, 4))
+    spans = KDTree(rows).query(rows, 6)[0].sum(1)
+    assert select(rows, 1, strategy="typiclust", seed=0) == spans.argmin()
+    assert select(rows, 1, strategy="kmeans", seed=0) == cdist([rows.mean(0)], rows).argmin()
+
+
+@pytest.mark.parametrize(
+    ("name", "n_rows"),
+    [("uherding", 100_001), ("typiclust", 100_001), ("tcm", 100_001), ("density_margin", 1_000_001)],
+)
+def test_a_rule_refuses_more_pairs_than_its_limit(name, n_rows):
+    even = np.broadcast_to(0.5, (n_rows, 2))
+    with pytest.raises(MetaalError, match=f'{name}.*limit is {n_rows - 1:,}.*Use the strategy "learned"'):
+        select(even, 1, proba=even, strategy=name)
+
+
+def test_one_cluster_over_the_limit_is_refused_too(monkeypatch):
+    monkeypatch.setattr(clusters, "MAX_CLUSTER_ROWS", 35)
+    with pytest.raises(MetaalError, match="here are 40"):
+        select(BLOBS, 5, strategy="typiclust", seed=0)
 
 
 def test_tcm_turns_to_margin_at_three_labels_per_class():
@@ -187,6 +232,17 @@ def test_uherding():
     for _ in range(15):
         taken.append(np.argmax(DOUBT[L:] @ np.maximum(kernel, kernel[:, taken].max(1, keepdims=True))))
     assert pick("uherding", 15) == taken[L:]
+
+
+def test_uherding_covers_every_row_of_a_large_pool():
+    rows = np.random.default_rng(0).exponential(size=(10_500, 2)).round(1)
+    spots, spot_of, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
+    kernel, taken = np.exp(-cdist(spots, spots, "sqeuclidean") / rows.var(0).sum()), []
+    for _ in range(2):
+        taken.append(
+            np.argmax(counts @ np.maximum(kernel, kernel[:, taken].max(1, keepdims=True, initial=0)))
+        )
+    assert spot_of.ravel()[select(rows, 2, strategy="uherding", seed=0)].tolist() == taken
 
 
 def test_uherding_starts_as_max_herding():

@@ -3,11 +3,12 @@
 from metaal.arrays import TaskKind
 from metaal.policies.rules.choosing import random
 from metaal.policies.rules.clusters import kmeans, tcm, typiclust
+from metaal.policies.rules.density import density_margin
 from metaal.policies.rules.disagreement import bald, committee, mc_entropy
 from metaal.policies.rules.distances import coreset, greedy, lcmd
 from metaal.policies.rules.gradients import badge, bait
 from metaal.policies.rules.hybrids import falcun, uherding
-from metaal.policies.rules.uncertainty import density_margin, entropy, least_confidence, margin, power_margin
+from metaal.policies.rules.uncertainty import entropy, least_confidence, margin, power_margin
 from metaal.pool import Strategy
 
 RULES: dict[TaskKind, dict[str, Strategy]] = {

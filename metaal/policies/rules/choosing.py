@@ -10,6 +10,8 @@ from metaal.arrays import Array, Rows
 from metaal.learners import Model
 from metaal.pool import Pool, Strategy
 
+SCORED_AT_ONCE = 32
+
 
 def random(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
     """Every open row is equally likely."""
@@ -32,6 +34,19 @@ def best(scores: Array, picked: list[int], rng: np.random.Generator) -> int:
     return int(tied[rng.integers(len(tied))])
 
 
+def tighten(bounds: Array, is_exact: Array, n: int, exact: Callable[[Rows], Array]) -> None:
+    """Overwrite upper bounds with exact scores, highest first, until the `n` highest are all exact."""
+    order = np.flatnonzero(~is_exact)
+    order = order[np.argsort(-bounds[order])]
+    top = np.r_[np.full(n, -np.inf), bounds[is_exact]]
+    for start in range(0, len(order), SCORED_AT_ONCE):
+        leaders, top = order[start : start + SCORED_AT_ONCE], np.partition(top, -n)[-n:]
+        if bounds[leaders[0]] < top[0] or bounds[leaders[0]] == 0:  # No score is below 0.
+            return
+        bounds[leaders], is_exact[leaders] = exact(leaders), True
+        top = np.r_[top, bounds[leaders]]
+
+
 def draw(weights: Array, picked: list[int], rng: np.random.Generator) -> int:
     """A position not yet picked, with a chance in proportion to its weight. Overwrites as `best` does."""
     weights[picked] = 0
@@ -46,7 +61,7 @@ def draw(weights: Array, picked: list[int], rng: np.random.Generator) -> int:
 
 def roulette(weights: Array, spins: Array | float) -> Array:
     """The positions at which uniform numbers land, when each is as wide as its weight."""
-    edges = np.cumsum(weights, dtype=float)
+    edges = weights.cumsum(dtype=float)
     return np.asarray(edges[:-1].searchsorted(spins * edges[-1], side="right"))
 
 

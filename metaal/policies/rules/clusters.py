@@ -2,21 +2,21 @@
 
 import warnings
 from collections.abc import Callable
+from math import ceil
 
 import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.points import Points
 from metaal.policies.rules.choosing import best, roulette, taken_rows
-from metaal.policies.rules.geometry import input_points
+from metaal.policies.rules.geometry import check_paired_rows, input_points
 from metaal.policies.rules.uncertainty import margin
 from metaal.pool import Pool
 
 MAX_CLUSTERS = 500
 NEIGHBORS = 5
 LABELS_PER_CLASS = 3
-# The centers are fitted to this many rows at most, and a row's neighbors are sought among as many.
-SAMPLE = 10_000
+MAX_CLUSTER_ROWS = 100_000
 
 
 def kmeans(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
@@ -26,6 +26,8 @@ def kmeans(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
 
 def typiclust(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
     """From each cluster, the most typical row: the one whose nearest neighbors are closest."""
+    # The largest cluster is at least as large as the average one, which is known before clustering.
+    _check_cluster_size(ceil((pool.n_open + len(taken_rows(pool))) / _n_clusters(pool, n)))
     return _from_clusters(_typicality, pool, n, rng)
 
 
@@ -40,14 +42,14 @@ def _from_clusters(
 ) -> Rows:
     """Each pick comes from the cluster with the fewest rows taken, and among those from the largest."""
     (points,) = input_points(pool, np.concatenate([pool.open, taken_rows(pool)]))
-    k = min(len(points) - pool.n_open + n, max(MAX_CLUSTERS, n))
+    k = _n_clusters(pool, n)
     cluster_of = _cluster(points, k, rng)
     sizes, taken = np.bincount(cluster_of, minlength=k), np.bincount(cluster_of[pool.n_open :], minlength=k)
     is_open, picked = np.arange(len(points)) < pool.n_open, []
     for _ in range(n):
         cluster = best(np.where(taken < sizes, sizes / (len(points) + 1) - taken, -np.inf), [], rng)
         members = np.flatnonzero(cluster_of == cluster)
-        members = members[np.argsort(~is_open[members] + rng.random(len(members)))[:SAMPLE]]
+        members = members[np.argsort(rng.random(len(members)))]
         candidates = members[is_open[members]]
         picked.append(candidates[best(score(points[candidates], points[members]), [], rng)])
         is_open[picked[-1]] = False
@@ -55,8 +57,17 @@ def _from_clusters(
     return pool.open[picked]
 
 
+def _n_clusters(pool: Pool, n: int) -> int:
+    return min(len(taken_rows(pool)) + n, max(MAX_CLUSTERS, n))
+
+
+def _check_cluster_size(size: int) -> None:
+    check_paired_rows("typiclust, as also in tcm,", size, MAX_CLUSTER_ROWS, "rows of a cluster", "kmeans")
+
+
 def _typicality(rows: Points, cluster: Points) -> Array:
     """Minus the summed distance to the nearest neighbors, of which the first is the row itself."""
+    _check_cluster_size(len(cluster))
     last = min(NEIGHBORS, len(cluster) - 1)
 
     def summed(block: Points) -> Array:
@@ -69,14 +80,11 @@ def _cluster(points: Points, k: int, rng: np.random.Generator) -> Rows:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
-    size = max(SAMPLE, 4 * k)
-    sample = points if len(points) <= size else points[rng.choice(len(points), size, replace=False)]
-    seeds = sample.X[_spread_seeds(sample, k, rng)]
+    seeds = points.X[_spread_seeds(points, k, rng)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # Fewer distinct rows than clusters is fine.
         start = seeds if isinstance(seeds, np.ndarray) else seeds.toarray()
-        fitted = KMeans(k, init=start, max_iter=30).fit(sample.X)
-    return fitted.labels_ if sample is points else points.nearest(Points.of(fitted.cluster_centers_))
+        return KMeans(k, init=start, max_iter=30).fit(points.X).labels_
 
 
 def _spread_seeds(points: Points, k: int, rng: np.random.Generator) -> list[int]:
@@ -85,8 +93,8 @@ def _spread_seeds(points: Points, k: int, rng: np.random.Generator) -> list[int]
         points = Points(np.asfortranarray(points.X), points.norms)  # Quicker against a few rows at a time.
     seeds = [int(rng.integers(len(points)))]
     gaps = points.distances(points[seeds])[0]
-    for _ in range(k - 1):
-        trials = roulette(gaps, rng.random(2 + int(np.log(k))))
+    for spins in rng.random((k - 1, 2 + int(np.log(k)))):
+        trials = roulette(gaps, spins)
         outcomes = np.minimum(points.distances(points[trials]), gaps)
         winner = outcomes.sum(1).argmin()
         gaps = outcomes[winner]

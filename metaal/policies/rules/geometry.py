@@ -4,8 +4,18 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import Array, Rows, column_scales
+from metaal.errors import MetaalError
 from metaal.points import Points, blocks
 from metaal.pool import Pool
+
+
+def check_paired_rows(rule: str, n_rows: int, limit: int, which: str, instead: str) -> None:
+    """For a rule that by its definition compares each of some rows with every other."""
+    if n_rows > limit:
+        raise MetaalError(
+            f"The strategy {rule} compares all {which} in pairs. Its limit is {limit:,} of them, and here "
+            f'are {n_rows:,}. Use the strategy "learned" or "{instead}", or a random sample of the rows.'
+        )
 
 
 def input_points(pool: Pool, *row_sets: Rows, centered: bool = True) -> list[Points]:

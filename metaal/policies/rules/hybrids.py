@@ -3,13 +3,15 @@
 import numpy as np
 
 from metaal.arrays import Array, Rows
-from metaal.points import Points, blocks
-from metaal.policies.rules.choosing import best, draw, needs_model, taken_rows
-from metaal.policies.rules.geometry import input_points
+from metaal.points import Points, blocks, similarity
+from metaal.policies.rules.choosing import best, draw, needs_model, taken_rows, tighten
+from metaal.policies.rules.geometry import check_paired_rows, input_points
 from metaal.policies.rules.uncertainty import doubts
 from metaal.pool import Pool
 
-HERDING_SAMPLE = 10_000
+MAX_HERDING_ROWS = 100_000
+# Candidates meet about this many rows at a time, so that their similarities stay in the cache.
+TILE_WIDTH = 2000
 
 
 @needs_model
@@ -45,30 +47,29 @@ def uherding(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
     The kernel's radius is the smallest distance between two labeled rows. As labels add up it shrinks,
     and the rule moves from covering the pool to plain uncertainty.
     """
-    rows = pool.sample(max(HERDING_SAMPLE, 2 * n), rng)
+    check_paired_rows("uherding", pool.n_open, MAX_HERDING_ROWS, "open rows", "badge")
+    rows = pool.sample(pool.n_open, rng)
     points, taken = input_points(pool, rows, taken_rows(pool))
     radius = _smallest_gap(taken[: len(pool.labeled)]) or points.variance()
     weights = (np.ones(len(rows)) if pool.model is None else doubts(pool.proba(rows))).astype(np.float32)
-    cover = np.exp(-np.minimum(points.gaps(taken) / radius, 50))
+    cover = similarity(points.gaps(taken), radius)
 
-    def gains(candidates: Points) -> Array:
-        added = points.similarities(candidates, radius)
-        added -= cover
-        return np.maximum(added, 0, out=added) @ weights
+    def gains(positions: Rows | slice) -> Array:
+        candidates, total = points[positions], np.zeros(len(weights[positions]), np.float32)
+        for part in blocks(len(points), len(candidates)):
+            added = points[part].similarities(candidates, radius)
+            added -= cover[part]
+            total += np.maximum(added, 0, out=added) @ weights[part]
+        return total
 
-    bounds, picked = points.map_blocks(len(points), gains), list[int]()
-    is_stale = np.zeros(len(rows), bool)
+    bounds = np.concatenate([gains(part) for part in blocks(len(points), TILE_WIDTH)])
+    picked = [best(bounds, [], rng)]
     while len(picked) < n:
-        leader = best(bounds, picked, rng)
-        if is_stale[leader]:
-            # Gains only ever shrink, so a stale gain is an upper bound, and only leaders need a new one.
-            stale = np.flatnonzero(is_stale)
-            leaders = stale[np.argpartition(-bounds[stale], min(32, len(stale) - 1))[:32]]
-            bounds[leaders], is_stale[leaders] = gains(points[leaders]), False
-        else:
-            picked.append(leader)
-            np.maximum(cover, points.similarities(points[[leader]], radius)[0], out=cover)
-            is_stale[:] = True
+        np.maximum(cover, points.similarities(points[picked[-1:]], radius)[0], out=cover)
+        # Gains only ever shrink, so an old gain is an upper bound, and only the leaders need a new one.
+        bounds[picked] = -np.inf
+        tighten(bounds, np.isinf(bounds), 1, gains)
+        picked.append(best(bounds, picked, rng))
     return rows[picked]
 
 

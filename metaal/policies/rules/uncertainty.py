@@ -4,10 +4,8 @@ import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
 from metaal.policies.rules.choosing import highest, model_of, needs_model, scores_of_open
-from metaal.policies.rules.geometry import input_points
 from metaal.pool import Pool
 
-DENSITY_SAMPLE = 2000
 TINY = 1e-30
 
 
@@ -38,15 +36,6 @@ def power_margin(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
     return pool.open[highest(np.log(doubt + TINY) + rng.gumbel(size=len(doubt)), n, rng)]
 
 
-@needs_model
-def density_margin(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
-    """One minus the margin, times the row's mean similarity to the open rows."""
-    points, sample = input_points(pool, pool.open, pool.sample(DENSITY_SAMPLE, rng))
-    radius = 2 * sample.variance()
-    density = points.map_blocks(len(sample), lambda block: sample.similarities(block, radius).mean(1))
-    return pool.open[highest(density * scores_of_open(pool, lambda rows: doubts(pool.proba(rows))), n, rng)]
-
-
 def doubts(proba: Array) -> Array:
     """One minus the margin: 0 for a sure prediction and 1 for a tie."""
     first, second = top_two(proba)
@@ -54,4 +43,5 @@ def doubts(proba: Array) -> Array:
 
 
 def entropies(proba: Array) -> Array:
-    return -np.einsum("ij,ij->i", proba, np.log(proba + np.float32(TINY)))
+    logs = proba + np.float32(TINY)
+    return -np.einsum("ij,ij->i", proba, np.log(logs, out=logs))
