@@ -3,7 +3,8 @@
 A strategy takes the hard rows out of the pool, so rows that were drawn at random early on would soon be
 harder than those that are left. To keep them alike, the strategy may choose audit rows too, blind to their
 labels. Such a row leaves the audit and is trained on, at no cost to the labeler. What stays in the audit is
-then a random sample of exactly the rows that the strategy has passed over.
+then a random sample of exactly the rows that the strategy has passed over. If the rows that were chosen with
+it come back unanswered, it returns to the audit, to stand for them again.
 """
 
 import time
@@ -43,7 +44,7 @@ def hand_out(model: ProjectModel, n: int, holder: str, seconds: float | None = N
         choices, promoted = _choose(model, wanted, accuracy)
         with database.writing() as db:
             rows += ledger.claim(db, choices, holder, seconds)
-            db.executemany("UPDATE asked SET audit = 0 WHERE row = ?", [[row] for row in promoted])
+            ledger.promote(db, promoted)
             if accuracy:
                 point = len(model.now.labels), accuracy.estimate, accuracy.low, accuracy.high
                 db.execute("REPLACE INTO progress VALUES (?, ?, ?, ?)", point)
@@ -55,20 +56,22 @@ def _room(model: ProjectModel) -> int:
     return min(model.n_open, budget - now.spent - len(now.pending)) if budget else model.n_open
 
 
-def _choose(model: ProjectModel, n: int, accuracy: Accuracy | None) -> tuple[list[Choice], list[int]]:
-    """`n` open rows, and the earlier audit rows that the strategy chose along the way."""
+def _choose(model: ProjectModel, n: int, accuracy: Accuracy | None) -> tuple[list[Choice], dict[int, int]]:
+    """`n` open rows, and the earlier audit rows that the strategy chose too, each with its next pick."""
     taken = model.now.taken
     ahead = model.random_order[: len(taken) + n]
     drawn = ahead[~np.isin(ahead, taken)][: _audit_rows_due(model, n, accuracy)].tolist()
     choices = {row: Choice(row, "audit", AUDIT_REASON, True) for row in drawn}
-    spread, promoted = _Spread(model, drawn), []
+    spread, promoted, latest = _Spread(model, drawn), dict[int, int](), list[int]()
     while len(choices) < n:
         rows = spread.ask(n - len(choices))
         for row, reason in zip(rows, model.loop.explain(rows), strict=True):
             if row in model.now.audit:
-                promoted.append(row)
+                latest.append(row)
             elif row in choices or spread.admit(row):
                 choices[row] = Choice(row, model.settings.strategy, reason, False)
+                promoted |= dict.fromkeys(latest, row)
+                latest.clear()
     return _mixed(list(choices.values()), np.random.default_rng([model.settings.seed, len(taken)])), promoted
 
 

@@ -92,7 +92,7 @@ def record(db: Connection, answers: Iterable[Answer], author: Author) -> None:
 
 def put_back(db: Connection, rows: Sequence[int], author: Author) -> None:
     record(db, [Answer(row, "open") for row in rows], author)
-    db.execute("DELETE FROM asked WHERE row IN (SELECT value FROM json_each(?))", [json.dumps(rows)])
+    _forget_asking(db, rows)
 
 
 def undo(db: Connection, *, who: str | None = None, source: str | None = None) -> list[int]:
@@ -122,5 +122,27 @@ def was_asked(db: Connection, row: int) -> bool:
 
 def release(db: Connection, condition: str = "1", *values: Any) -> int:
     """Reopen the pending rows that meet an SQL condition, and count them."""
-    query = f"DELETE FROM asked WHERE row IN (SELECT row FROM pending WHERE {condition})"
-    return db.execute(query, values).rowcount
+    rows = [row for (row,) in db.execute(f"SELECT row FROM pending WHERE {condition}", values)]
+    _forget_asking(db, rows)
+    return len(rows)
+
+
+def promote(db: Connection, promoted: dict[int, int]) -> None:
+    """Move audit rows into training, each for as long as the row that was chosen with it stays closed."""
+    db.executemany("UPDATE asked SET audit = 0 WHERE row = ?", [[row] for row in promoted])
+    db.execute(
+        "INSERT INTO settings VALUES ('promoted', ?1) "
+        "ON CONFLICT (name) DO UPDATE SET value = json_patch(value, ?1)",
+        [json.dumps(promoted)],
+    )
+
+
+def _forget_asking(db: Connection, rows: Sequence[int]) -> None:
+    reopened = [json.dumps(rows)]
+    db.execute("DELETE FROM asked WHERE row IN (SELECT value FROM json_each(?))", reopened)
+    db.execute(
+        "UPDATE asked SET audit = 1 WHERE strategy = 'audit' AND row IN ("
+        "SELECT CAST(it.key AS INTEGER) FROM settings, json_each(settings.value) AS it "
+        "WHERE name = 'promoted' AND it.value IN (SELECT value FROM json_each(?)))",
+        reopened,
+    )

@@ -4,6 +4,7 @@ Recording answers must be quick, so whatever needs numpy or pandas is imported b
 """
 
 import getpass
+import json
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -127,7 +128,9 @@ class Project:
         with self.database.writing() as db:
             if ids is None:
                 return ledger.release(db)
-            return sum(ledger.release(db, "row = ?", row) for row in find_rows(db, ids))
+            return ledger.release(
+                db, "row IN (SELECT value FROM json_each(?))", json.dumps(find_rows(db, ids))
+            )
 
     def undo(self) -> list[str]:
         """Take back your latest answer, or file of answers. Returns the ids."""

@@ -1,6 +1,8 @@
 -- A metaal project. Rows are numbered from 0, in the order of the data file.
 
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- each value is JSON
+-- Each value is JSON: `layout`, `settings` and, once rows were asked for, `promoted`, which pairs each audit
+-- row that went into training with the row that was chosen after it.
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE policies (name TEXT PRIMARY KEY, policy TEXT NOT NULL);  -- copies of policy files
 
 -- The data, which never changes. `cells` is a JSON list, with null in the place of a picture.

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import metaal
-from metaal import Project
+from metaal import MetaalError, Project
 from metaal.project import choosing
 
 
@@ -110,3 +110,39 @@ def test_once_every_row_is_labeled_the_model_learns_from_all(create, mail, answe
     assert answer(project, truth).accuracy is None
     with project.model() as model:
         assert len(model.loop.labeled) == 40
+
+
+@pytest.fixture
+def half_hard(create):
+    """Half of the rows are a coin toss, so no model is right on much over 75%. 200 rows are labeled."""
+    rng = np.random.default_rng(0)
+    truth = rng.choice(["no", "yes"], 1000)
+    x = np.where(np.arange(1000) < 500, 0, np.where(truth == "yes", 3, -3)) + rng.normal(0, 0.1, 1000)
+    project = create(pd.DataFrame({"x": x}), audit=0.5)
+    for n in (50, 150):
+        batch = project.ask(n)
+        project.tell(batch["id"], truth[batch.index])
+    return project, truth
+
+
+@pytest.mark.parametrize("skipped", [False, True])
+@pytest.mark.parametrize("answered", [0, 150])
+def test_hard_rows_that_come_back_unanswered_do_not_flatter_the_model(half_hard, answered, skipped):
+    project, truth = half_hard
+    project.configure(audit=0.01)
+    batch = project.ask(450)
+    project.tell(batch["id"][:answered], truth[batch.index[:answered]])
+    if skipped:
+        project.skip(batch["id"][answered:])
+    assert (project.put_back() if skipped else project.release()) == 450 - answered
+    accuracy, exported = project.status().accuracy, project.export()
+    on_open_rows = (exported["predicted"] == truth)[exported["label"].isna()].mean()
+    assert accuracy.low < on_open_rows < accuracy.high and abs(accuracy.estimate - on_open_rows) < 0.1
+
+
+def test_a_batch_that_cannot_be_written_costs_no_audit_row(half_hard, tmp_path):
+    project, _ = half_hard
+    before = project.status()
+    with pytest.raises(MetaalError, match="can't be written"):
+        project.ask(450, tmp_path / "nowhere" / "batch.csv")
+    assert project.status() == before
