@@ -73,7 +73,8 @@ class Reopening(BaseModel):
 def describe(desk: TheDesk) -> dict[str, Any]:
     project = desk.project
     about = {"name": project.database.path.stem, "form": project.layout.form, "rows": project.layout.n_rows}
-    return about | {"who": project.author.who, "counts": desk.counts()}
+    prose = [name for name, kind in project.layout.kinds.items() if kind == "text"]
+    return about | {"prose": prose, "who": project.author.who, "counts": desk.counts()}
 
 
 @api.post("/batch")

@@ -44,7 +44,10 @@ class Guard:
         if foreign or (
             headers.get("sec-fetch-site") in ("cross-site", "same-site") and request.url.path != "/"
         ):
-            return refusal(403, "This page takes no requests from other sites.")
+            return refusal(
+                403,
+                "This page takes no requests from other sites. Open the link that `metaal label` printed.",
+            )
         length = headers.get("content-length", "0")
         if "transfer-encoding" in headers or not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
             return refusal(

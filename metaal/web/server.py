@@ -1,5 +1,6 @@
 """Running the page."""
 
+import gc
 import secrets
 import socket
 import sys
@@ -23,6 +24,8 @@ def serve(
     """Serve the page until Ctrl+C."""
     # Saving an answer gives up the interpreter dozens of times, and a fit would keep it for 5 ms each time.
     sys.setswitchinterval(0.0005)
+    # A full garbage collection stops every thread for 0.1 s, and the first fit's imports would set off two.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     with _listen(host, port) as listener:
         token, link = invitation(*listener.getsockname()[:2])
         print(f"Labeling {project.database.path.name} at {link}\nPress Ctrl+C to stop.", flush=True)

@@ -79,10 +79,10 @@ def test_correcting_in_the_history_and_at_a_second_look(create, open_page):
     expect(page.locator(".card").first).to_contain_text("checker")
     page.keyboard.press("2")
     expect(page.locator(".card .answer").first).to_have_text("high")
-    page.click("text=Second look")
+    page.click("text=Likely mistakes")
     expect(page.locator(".card .note")).to_contain_text(["looks like low"] * 2)
     page.keyboard.type("12")
-    page.click("text=Second look")
+    page.click("text=Likely mistakes")
     expect(page.locator("#nothing")).to_have_text("No label looks mistaken.")
     assert [standing(project)[row] for row in (id, "0", "1")] == ["high", "low", "high"]
 

@@ -10,10 +10,10 @@ export function element(tag, className, ...children) {
   return node;
 }
 
-export function cardElement(card, form) {
+export function cardElement(card, { form, prose }) {
   const pictures = card.pictures.map((src) => Object.assign(element("img"), { src, alt: `Row ${card.id}` }));
-  const field = ([name, text]) =>
-    element("div", text.length > 48 ? "long" : "", element("dt", "", name), element("dd", "", text));
+  const width = (name, text) => (text.length > 48 ? "long" : prose.includes(name) ? "prose" : "");
+  const field = ([name, text]) => element("div", width(name, text), element("dt", "", name), element("dd", "", text));
   const fields =
     form === "text" ? element("p", "", card.fields[0][1]) : element("dl", "", ...card.fields.map(field));
   const node = element("li", "card", element("div", "content", ...pictures, fields), element("footer"));

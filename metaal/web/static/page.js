@@ -1,6 +1,7 @@
 // What the labeler does. The three views are each a list of cards, and the same keys work in all.
 
 import { $, cardElement, count, drawAccuracy, drawAnswer } from "./draw.js";
+import { listenToKeys } from "./keys.js";
 import { Picker } from "./picker.js";
 import { allSent, call, inTurn, visit } from "./server.js";
 
@@ -13,6 +14,7 @@ const PURPOSE = {
   mistakes: "Labels that the other labels contradict. Correct each, or give it the same class to confirm it.",
 };
 const NOTHING = { history: "No answers yet.", mistakes: "No label looks mistaken." };
+const REOPEN = { skipped: "Put back", pending: "Release" };
 
 const project = await call("project");
 const picker = new Picker({ onPick: pickClass, onRename: renameClass });
@@ -32,7 +34,7 @@ function showError(error) {
 
 function draw() {
   const cards = lists[view];
-  const nodes = cards.map((card) => (card.node ??= cardElement(card, project.form)));
+  const nodes = cards.map((card) => (card.node ??= cardElement(card, project)));
   const shown = $("cards").children;
   if (nodes.length !== shown.length || nodes.some((node, place) => node !== shown[place])) {
     $("cards").replaceChildren(...nodes);
@@ -65,9 +67,9 @@ function showCounts({ classes }) {
 
 function showEnd(message = "", counts = {}) {
   $("nothing").textContent = message;
-  for (const state of ["skipped", "pending"]) {
+  for (const [state, verb] of Object.entries(REOPEN)) {
     $(`reopen-${state}`).hidden = !counts[state];
-    $(`reopen-${state}`).textContent = `Reopen the ${state} rows (${counts[state]})`;
+    $(`reopen-${state}`).textContent = `${verb} the ${state} rows (${counts[state]})`;
   }
 }
 
@@ -197,44 +199,18 @@ function historyQuery(older) {
   return `history?${new URLSearchParams({ ...(older && { before: $("older").dataset.before }), ...(only && { only }) })}`;
 }
 
-// Any letter goes to the search box, so no command is a letter.
-function commandFor({ key, ctrlKey, metaKey, altKey, target }) {
-  if (ctrlKey || metaKey || altKey) return key === "z" && !altKey && !picker.query && undo;
-  if (target.matches("button:focus-visible") && [" ", "Enter"].includes(key)) return null;
-  if (picker.query) {
-    const [up, down] = [() => picker.move(-1), () => picker.move(1)];
-    return { ArrowUp: up, ArrowDown: down, Enter: () => picker.enter(), Escape: () => picker.clear() }[key];
-  }
-  const numbered = picker.classes.find((entry) => entry.key === key);
-  if (numbered) return () => picker.pick(numbered);
-  const [back, on] = [() => move(-1), () => move(1)];
-  const [skip, reject] = [() => answer("skipped"), () => answer("rejected")];
-  const arrows = { ArrowUp: back, ArrowLeft: back, ArrowDown: on, ArrowRight: on };
-  return { ...arrows, " ": skip, Delete: reject, Enter: zoom }[key];
-}
-
-addEventListener("keydown", (event) => {
-  if (event.target.matches("#who, #only") || event.isComposing) return;
-  const command = commandFor(event);
-  if (command) {
-    event.preventDefault();
-    // A key that is held down must not label a whole batch.
-    if (!event.repeat || event.key.startsWith("Arrow")) command();
-  } else if (event.key.length === 1 && event.key !== " " && !event.ctrlKey && !event.metaKey) $("search").focus();
-});
-// A clicked button that kept the focus would be pressed again by the next Space.
-addEventListener("click", ({ target, detail }) => detail && target.closest("button")?.blur());
-
+const [skip, reject] = [() => answer("skipped"), () => answer("rejected")];
+listenToKeys(picker, { move, zoom, skip, reject, undo });
 $("cards").onclick = ({ target }) => activate(lists[view].find(({ node }) => node.contains(target)) ?? active);
-$("skip").onclick = () => answer("skipped");
-$("reject").onclick = () => answer("rejected");
+$("skip").onclick = skip;
+$("reject").onclick = reject;
 $("undo").onclick = undo;
 $("older").onclick = () => openView("history", true).catch(showError);
 $("only").onchange = () => openView("history").then(() => $("only").blur(), showError);
 for (const button of document.querySelectorAll("nav button")) {
   button.onclick = () => openView(button.dataset.view).catch(showError);
 }
-for (const state of ["skipped", "pending"]) {
+for (const state of Object.keys(REOPEN)) {
   $(`reopen-${state}`).onclick = () => call("reopen", { state }).then(nextBatch).catch(showError);
 }
 $("who").value = visit.who ||= project.who;
