@@ -42,6 +42,7 @@ def compare(
         ),
     ] = None,
     label: Annotated[str, Option(help="The column that holds the target.")] = "label",
+    ignore: Annotated[str, Option(metavar="COLUMNS", help="Columns that the learner must not see.")] = "",
     task: Annotated[str, Option(help="classification or regression.")] = "classification",
     out: Out = Path("results"),
     learner: Annotated[str, Option(help="The model that is refitted.", rich_help_panel=EACH_RUN)] = "auto",
@@ -90,7 +91,7 @@ def compare(
     ] = None,
 ) -> None:
     """Test on labeled data whether active learning helps, which strategy, and how many labels to buy."""
-    _compare(**locals())
+    _compare(**locals() | {"ignore": split_names(ignore)})
 
 
 def _compare(data: list[str], strategies: str | None, out: Path, **settings: Any) -> None:

@@ -33,6 +33,7 @@ def compare(
     budget: int = 200,
     batch_size: int = 10,
     label: str = "label",
+    ignore: str | Sequence[str] = (),
     task: TaskKind = "classification",
     flaw: str = "none",
     pool_size: int | None = None,
@@ -58,6 +59,7 @@ def compare(
         seeds: How many splits of each dataset to run.
         budget: The labels to buy in each run, `batch_size` at a time.
         label: The column that holds the target.
+        ignore: Columns that the learner must not see. Each dataset must have them.
         task: "classification" or "regression".
         flaw: What is wrong with the pool or the learner: one of `metaal.simulation.FLAW_NAMES`.
         pool_size: The most rows to choose from. The default is 2,000, or five times the budget if more.
@@ -80,7 +82,8 @@ def compare(
     metric = metric or next(iter(METRICS[task]))
     questions = Questions(baseline, metric, target, label_price, error_price, predictions).check(task)
     refuse_writing_into(data if isinstance(data, list | tuple) else [data], out)
-    contenders, tasks = gather_contenders(strategies, baseline, task), gather_tasks(data, label, task)
+    contenders = gather_contenders(strategies, baseline, task)
+    tasks = gather_tasks(data, label, task, [ignore] if isinstance(ignore, str) else list(ignore))
     _refuse_endless(tasks, seeds * len(contenders), protocol)
 
     journal = Journal(None if out is None else Path(out))

@@ -1,12 +1,13 @@
 """From what the user names to datasets and strategies, each under a name of its own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from metaal.arrays import TaskKind
@@ -19,7 +20,7 @@ from metaal.policies import make_strategy
 from metaal.policies.rules import RULE_TO_BEAT
 from metaal.pool import Strategy
 from metaal.tasks import Task
-from metaal.tasks.sources import load_tasks
+from metaal.tasks.sources import features_of, load_tasks
 
 T = TypeVar("T")
 MIN_ROWS = 15
@@ -38,13 +39,15 @@ class Contender:
         return bool(trained_on) and (task.name in trained_on or task.fingerprint in trained_on.values())
 
 
-def gather_tasks(data: Any, label: str, kind: TaskKind) -> list[Task]:
+def gather_tasks(data: Any, label: str, kind: TaskKind, ignore: Sequence[str] = ()) -> list[Task]:
     entries = _entries([data] if _is_pair(data) else data)
     if all(name is None and isinstance(source, str | PathLike) for name, source in entries):
         # Loaded together, files of the same name are told apart by their folders.
-        loaded = load_tasks([source for _, source in entries], label, kind)
+        loaded = load_tasks([source for _, source in entries], label, kind, ignore)
     else:
-        loaded = [task for name, source in entries for task in _named(name, _load(source, label, kind))]
+        loaded = [
+            task for name, source in entries for task in _named(name, _load(source, label, kind, ignore))
+        ]
     if not loaded:
         raise MetaalError("There is no dataset. Give a file, a folder, a name or (X, y).")
     tasks: dict[str, Task] = {}
@@ -115,23 +118,28 @@ def _is_pair(data: Any) -> bool:
     )
 
 
-def _load(source: Any, label: str, kind: TaskKind) -> list[Task]:
+def _load(source: Any, label: str, kind: TaskKind, ignore: Sequence[str]) -> list[Task]:
     if isinstance(source, str | PathLike):
-        return load_tasks(str(source), label, kind)
+        return load_tasks(str(source), label, kind, ignore)
     if isinstance(source, Task) and source.kind == kind:
         return [source]
     if _is_pair(source):
-        return [_in_memory(source[0], source[1], kind)]
+        return [_in_memory(source[0], source[1], kind, ignore)]
     if hasattr(source, "iloc") and label in getattr(source, "columns", ()):
-        return [_in_memory(source.drop(columns=label), source[label], kind)]
+        return [_in_memory(source.drop(columns=label), source[label], kind, ignore)]
     raise MetaalError(
         f"A {type(source).__name__} is no {kind} dataset. Give a file, a folder, a name, "
         f"a tuple (X, y), or a DataFrame with the target in {label!r}."
     )
 
 
-def _in_memory(X: Any, y: Any, kind: TaskKind) -> Task:
-    data, labels = Data(X), plain_labels(y, kind)
+def _in_memory(X: Any, y: Any, kind: TaskKind, ignore: Sequence[str]) -> Task:
+    labels = plain_labels(y, kind)
+    if isinstance(X, pd.DataFrame) and len(X) == len(labels):
+        X = features_of(X, pd.Series(labels), ignore)
+    elif ignore and not isinstance(X, pd.DataFrame):
+        raise MetaalError("`ignore` names columns of a table, and X is none. Drop them from X instead.")
+    data = Data(X)
     if len(data) != len(labels):
         raise MetaalError(f"X has {len(data)} rows but y has {len(labels)}. Give one label per row.")
     if np.prod(data.matrix.shape, dtype=float) > MAX_CELLS:

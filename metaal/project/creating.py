@@ -82,7 +82,8 @@ def _understand(table: Table, dtypes: dict[str, str], wishes: Wishes) -> tuple[L
     sample = table.sample()
     label = wishes.label or tables.find_label(sample)
     id = wishes.id or tables.find_id(sample.drop(columns=[*{label, wishes.group} - {None}]))
-    ignore = [name for name in dtypes if name in (id, label, wishes.group, *wishes.ignore)]
+    predictions = tables.find_predictions(sample, sample[label]) if label else []
+    ignore = [name for name in dtypes if name in (id, label, wishes.group, *wishes.ignore, *predictions)]
     embed = (
         str(Path(wishes.embed).absolute()) if wishes.embed and Path(wishes.embed).is_dir() else wishes.embed
     )

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from metaal.tables.columns import describe as describe
     from metaal.tables.columns import find_id as find_id
     from metaal.tables.columns import find_label as find_label
+    from metaal.tables.columns import find_predictions as find_predictions
     from metaal.tables.encoder import Encoder as Encoder
     from metaal.tables.encoder import sample_rows as sample_rows
     from metaal.tables.images import image_bytes as image_bytes
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 # Names load on first use, so that reading a small file of answers doesn't wait for pandas.
 _NAMES = {
     "cells": ["cell_text", "unguard"],
-    "columns": ["Column", "describe", "find_id", "find_label"],
+    "columns": ["Column", "describe", "find_id", "find_label", "find_predictions"],
     "encoder": ["Encoder", "sample_rows"],
     "images": ["image_bytes", "media_type"],
     "reading": ["read_chunks", "read_rows", "read_table"],

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -24,6 +24,9 @@ MAX_CATEGORIES = 100
 FEW_VALUES = 20
 MOST = 0.9
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*)|.*[a-z](Id|ID)")
+DATE_NAME = re.compile(
+    r"(?i:(.*[\W_])?(date|datetime|datum|fecha|timestamp)([\W_].*)?|.*ed_(at|on))|.*[a-z]Date"
+)
 SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(number|no|nr|key|code|ref|#)\.?|index|idx|row|rowid|unnamed: 0")
 NUMBER_LIKE = r"(?i)^[^\pL]{1,40}(e[-+]?\d+)?$|^[-+]?inf(inity)?$"
 CODE_SHAPES = (
@@ -71,6 +74,16 @@ def find_label(frame: pd.DataFrame, name: str = "label") -> str | None:
     """The column called `name`, in the same case or else in any."""
     alike = [column for column in frame.columns if str(column).casefold() == name.casefold()]
     return name if name in alike else next(iter(alike), None)
+
+
+def find_predictions(frame: pd.DataFrame, labels: pd.Series) -> list[str]:
+    """The `predicted` and `confidence` of an export, which come from the labels and so give them away."""
+    for pair in pairwise(frame.columns):
+        if [str(name).removeprefix("metaal_") for name in pair] == ["predicted", "confidence"]:
+            given, predicted = (np.array(as_texts(cells).to_pylist()) for cells in (labels, frame[pair[0]]))
+            if 2 * ((given == predicted) & (given != "")).sum() > (given != "").sum():
+                return list(pair)
+    return []
 
 
 def describe(columns: Sequence[Column]) -> str:
@@ -123,6 +136,9 @@ def _number_kind(cells: pd.Series, numbers: Array, alone: bool) -> tuple[Kind, s
     values = np.unique(numbers[known])
     if len(values) == 1 and np.isfinite(values[0]) and abs(values[0]) < 2**53:
         return ("constant", "") if known.all() else ("category", "2 values")
+    may_be_dates = len(values) > 0 and parsing.may_be_dates(values).all()
+    if may_be_dates and DATE_NAME.fullmatch(str(cells.name)) and _read_as_days(cells, known):
+        return "date", _joined(_as_date(values[0], "is read as"), _gaps(known))
     if not alone and np.isfinite(values).all() and (values % 1 == 0).all():
         if ID_NAME.fullmatch(str(cells.name)):
             return _id_kind(len(pc.unique(as_texts(cells))), int(known.sum()))
@@ -130,7 +146,17 @@ def _number_kind(cells: pd.Series, numbers: Array, alone: bool) -> tuple[Kind, s
             return "id", ""
         if len(values) == len(cells) >= FEW_VALUES and np.ptp(values) <= 1.05 * _rows_spanned(cells):
             return "id", "counts the rows"
-    return "number", _gaps(known)
+    doubt = may_be_dates and f"{_as_date(values[0], 'may be')}: if so, save these as dates"
+    return "number", _joined(_gaps(known), doubt or "")
+
+
+def _read_as_days(cells: pd.Series, known: Array) -> bool:
+    """An amount such as $45,887 is no serial number."""
+    return not np.isnan(parsing.as_days(as_texts(cells), False)[known]).any()
+
+
+def _as_date(serial: float, verb: str) -> str:
+    return f"{int(serial)} {verb} {np.datetime64(int(serial) - parsing.SERIAL_OF_1970, 'D')}"
 
 
 def _word_kind(cells: pd.Series, words: Texts, n_values: int, alone: bool) -> tuple[Kind, str]:

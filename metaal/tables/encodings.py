@@ -71,7 +71,7 @@ class Numbers:
     def _read(self, frame: pd.DataFrame) -> Array:
         columns = [frame[name] for name in self.names]
         mark = parsing.decimal_mark(columns, self.mark)
-        return np.array([_finite(parsing.as_numbers(cells, mark), cells) for cells in columns]).T
+        return np.array([_numbers(cells, mark) for cells in columns]).T
 
 
 class Vectors:
@@ -154,6 +154,16 @@ def _like_scaled(spread: Array, measured: Array) -> Array:
         return np.zeros_like(measured)
     low, typical, high = np.quantile(spread[measured], [0.3, 0.5, 0.95])
     return measured & (spread < 10 * typical) & (high < 5 * low)
+
+
+def _numbers(cells: pd.Series, mark: str) -> Array:
+    numbers = parsing.as_numbers(cells, mark)
+    if np.isnan(numbers).all() and parsing.matches(parsing.as_texts(cells), parsing.DATE_SHAPES).any():
+        raise MetaalError(
+            f"Column {cells.name!r} holds dates in these rows, and numbers in the others. "
+            "Save it in the same way in both."
+        )
+    return _finite(numbers, cells)
 
 
 def _finite(values: Array, cells: pd.Series) -> Array:

@@ -24,6 +24,9 @@ DATE_SHAPES = (
     r"(\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}|[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}))"
     r"(,?[ T]\d\d?:\d\d.{0,25})?$"
 )
+# A spreadsheet counts days from the end of 1899, and shows that number where a date has lost its format.
+SERIAL_OF_1970 = 25_569
+LIKELY_SERIALS = 29_221, 51_136  # 1980 to 2040
 
 
 def is_numeric(cells: pd.Series) -> bool:
@@ -97,7 +100,7 @@ def day_comes_first(texts: Texts) -> bool | None:
 
 
 def as_days(texts: Texts, day_first: bool) -> Array:
-    """Days since 1970 by the clock as written, with NaN for each cell that is not a date."""
+    """Days since 1970 by the clock as written, or by serial number. NaN for any other cell."""
     dated = pc.if_else(matches(texts, DATE_SHAPES), texts, "")
     local = pc.replace_substring_regex(dated, r"(:\d\d(\.\d+)?) ?(Z|UTC|GMT|[-+]\d\d:?\d\d)$", r"\1")
     year_first = r"\3-\2-\1" if day_first else r"\3-\1-\2"
@@ -108,7 +111,12 @@ def as_days(texts: Texts, day_first: bool) -> Array:
     short_year = matches(ordered, r"^\d\d?[-/.]\d")
     for rows, flag in ((others & short_year, day_first), (others & ~short_year, False)):
         days[rows] = _days(written[rows], format="mixed", dayfirst=flag)
-    return days
+    serials = _floats(pc.replace_substring(texts, ",", "."), matches(texts, r"^\d{5}([.,]\d+)?$"))
+    return np.where(may_be_dates(serials), np.round((serials - SERIAL_OF_1970) * 86_400) / 86_400, days)
+
+
+def may_be_dates(numbers: Array) -> Array:
+    return (numbers >= LIKELY_SERIALS[0]) & (numbers < LIKELY_SERIALS[1])
 
 
 def as_vectors(cells: pd.Series, length: int | None = None) -> Array:

@@ -1,7 +1,7 @@
 """Labeled datasets from files, folders, scikit-learn's bundled sets and OpenML."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,17 +25,27 @@ MIN_ROWS = 10
 
 
 def load_tasks(
-    sources: str | Path | Iterable[str | Path], label: str = "label", kind: TaskKind = "classification"
+    sources: str | Path | Iterable[str | Path],
+    label: str = "label",
+    kind: TaskKind = "classification",
+    ignore: Sequence[str] = (),
 ) -> list[Task]:
     """Each source is a file, a folder of files or of images, a name in `BUNDLED`, or `openml:NAME`.
 
-    `label` names the target in files. Rows without one are left out.
+    `label` names the target in files. Rows without one are left out, and so are the columns in `ignore`.
     """
     if kind not in BUNDLED:
-        raise unknown("kind of task", kind, BUNDLED)
+        raise unknown("task", kind, BUNDLED)
     listed = [sources] if isinstance(sources, str | Path) else sources
     found = list({_identity(item): item for source in listed for item in _datasets(source)}.values())
-    return [_load(item, name, label, kind) for item, name in zip(found, _names(found), strict=True)]
+    return [_load(item, name, label, kind, ignore) for item, name in zip(found, _names(found), strict=True)]
+
+
+def features_of(frame: "DataFrame", target: "Series", ignore: Sequence[str]) -> "DataFrame":
+    """Without the columns in `ignore`, and those that an export derived from the target."""
+    if missing := [name for name in ignore if name not in frame]:
+        raise unknown("column", missing[0], [str(name) for name in frame])
+    return frame.drop(columns=[*ignore, *tables.find_predictions(frame, target)])
 
 
 def refuse_writing_into(sources: Iterable[object], out: str | PathLike[str] | None) -> None:
@@ -94,7 +104,7 @@ def _spellings(path: Path) -> list[str]:
     return [path.stem, f"{path.parent.name}/{path.stem}", path.name, path.as_posix()]
 
 
-def _load(item: str | Path, name: str, label: str, kind: TaskKind) -> Task:
+def _load(item: str | Path, name: str, label: str, kind: TaskKind, ignore: Sequence[str]) -> Task:
     frame, target = _read_file(item, label) if isinstance(item, Path) else _fetch(item)
     y = _targets(target, item) if kind == "regression" else _classes(target, item)
     known = ~np.isnan(y)
@@ -104,7 +114,7 @@ def _load(item: str | Path, name: str, label: str, kind: TaskKind) -> Task:
             f"Give a dataset with at least {MIN_ROWS} labeled rows and two different labels."
         )
     try:
-        X = tables.Encoder().fit_transform(frame[known])
+        X = tables.Encoder().fit_transform(features_of(frame, target, ignore)[known])
     except MetaalError as error:
         raise MetaalError(f"{item}: {error}") from error
     return Task(name, X, y[known] if kind == "regression" else y[known].astype(np.intp), kind)

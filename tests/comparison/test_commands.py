@@ -69,3 +69,31 @@ def test_the_demo_shows_the_learned_policy_beating_random(tmp_path):
     for name in ("report.html", "curves.png"):
         assert str(tmp_path / name) in result.output
         assert (tmp_path / name).stat().st_size > 10_000
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_columns_that_give_the_label_away_stay_out(table, in_memory):
+    def features(frame, **options):
+        frame.to_csv("export.csv", index=False)
+        settings = {"label": "kind", "learner": "logistic", "seeds": 1, "budget": 10, **options}
+        return (
+            metaal.compare(frame if in_memory else "export.csv", "margin", **settings)
+            .datasets["columns"]
+            .item()
+        )
+
+    tickets = pd.read_csv(table)
+    assert features(tickets.assign(predicted=tickets["kind"], confidence=tickets["a"] ** 2)) == 5
+    assert features(tickets.assign(predicted=["cat", "dog"] * 100, confidence=tickets["a"] ** 2)) == 7
+    assert features(tickets, ignore="a") == 4
+    with pytest.raises(metaal.MetaalError, match="no column 'f'"):
+        features(tickets, ignore=["f"])
+
+
+def test_a_list_on_the_command_line_takes_quotes(table, monkeypatch):
+    monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
+    pd.read_csv(table).rename(columns={"a": "a, first"}).to_csv(table, index=False)
+    save_policy("one, two.json", {})
+    options = "--label kind --learner logistic --seeds 1 --budget 10 --workers 1"
+    line = f"""compare {table} {options} --ignore '"a, first",b' --strategies '"one, two.json",margin'"""
+    assert "\none, two.json " in CliRunner().invoke(app, line, catch_exceptions=False).output

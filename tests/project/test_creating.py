@@ -189,3 +189,10 @@ def test_a_folder_of_images_is_copied_into_the_project(create, tmp_path):
 def test_labels_that_look_like_measurements_are_pointed_out(create, mail, truth):
     assert "regression" in create(mail, label="y").layout.summary
     assert "regression" not in create(mail.assign(label=truth)).layout.summary
+
+
+def test_a_project_made_from_an_export_does_not_learn_from_its_predictions(create, project, answer, truth):
+    answer(project, truth, rounds=3)
+    again = create(project.export())
+    assert again.layout.width == project.layout.width
+    assert again.layout.kinds["predicted"] == again.layout.kinds["confidence"] == "ignored"

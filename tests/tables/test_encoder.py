@@ -255,3 +255,30 @@ def test_any_cells_give_finite_features_or_a_clear_error(first, later):
         assert "column 'a'" in str(error)
     else:
         assert len(X) == len(tables[1]) and (abs(X) <= 10).all()
+
+
+def serial_numbers(dates):
+    return (dates - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
+
+
+@pytest.mark.parametrize("name", ["date", "Due Date", "orderDate", "created_at"])
+@pytest.mark.parametrize("spell", [float, str, lambda serial: str(serial).replace(".", ",")])
+def test_serial_numbers_under_a_dates_name_are_dates(tickets, name, spell):
+    dates = tickets["opened"].rename(name)
+    serials = serial_numbers(dates).map(spell).to_frame()
+    assert np.allclose(Encoder().fit_transform(serials), Encoder().fit_transform(dates.to_frame()), atol=1e-4)
+
+
+def test_other_numbers_that_may_be_dates_are_pointed_out():
+    frame = pd.DataFrame({"candidate": [45887, 45900, 45000], "visits": [45887, 12, 0]})
+    doubtful, plain = Encoder().fit(frame).columns
+    assert (doubtful.kind, plain.kind, plain.note) == ("number", "number", "")
+    assert "45000 may be 2023-03-15" in doubtful.note
+
+
+def test_new_rows_with_dates_saved_the_other_way_are_not_read_as_gaps(tickets):
+    dates = tickets[["opened"]]
+    serials = serial_numbers(dates)
+    assert np.allclose(Encoder().fit(dates).transform(serials), Encoder().fit_transform(dates), atol=1e-4)
+    with pytest.raises(MetaalError, match="'opened' holds dates"):
+        Encoder().fit(serials).transform(dates)
