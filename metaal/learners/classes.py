@@ -23,7 +23,7 @@ def plain_labels(labels: Any, task: TaskKind) -> list[Any]:
     given = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     values = [label.item() if isinstance(label, np.generic) else label for label in given]
     for position, label in enumerate(values):
-        if isinstance(label, int | float | Real) and isfinite(label):
+        if isinstance(label, (int, float, Real)) and isfinite(label):
             continue
         if task == "regression":
             raise MetaalError(f"Answer {position} is {label!r}, but regression needs a finite number.")

@@ -53,10 +53,10 @@ def select(
     answers = paired_answers(labeled, labels, len(data), task)
     rows = np.array(sorted(answers), np.intp)
     values = [answers[row] for row in rows.tolist()]
-    rejected = np.unique(row_numbers(rejected, len(data)))
-    if len(both := np.intersect1d(rows, rejected)):
-        raise MetaalError(f"Row {both[0]} is both labeled and rejected. Leave it out of one of the two.")
-    pending = np.setdiff1d(row_numbers(pending, len(data)), np.r_[rows, rejected])
+    junk, out = (set(row_numbers(some, len(data)).tolist()) for some in (rejected, pending))
+    if both := junk & answers.keys():
+        raise MetaalError(f"Row {min(both)} is both labeled and rejected. Leave it out of one of the two.")
+    rejected, pending = (np.array(sorted(some), np.intp) for some in (junk, out - junk - answers.keys()))
 
     given, classes = _adopt(model, proba, len(data), values, task)
     y = np.array(values, float) if classes is None else class_numbers(values, classes)
