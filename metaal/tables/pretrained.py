@@ -100,6 +100,7 @@ class Embedded:
             as_texts(cells).to_pylist(),
             padding="max_length" if self.network.paired else True,
             truncation=True,
+            return_token_type_ids=False,  # They tell a pair of texts apart, and not every model takes them.
             max_length=min(MAX_TOKENS, self.prepare.model_max_length),
             return_tensors="pt",
         )
