@@ -83,20 +83,21 @@ def compare(
     questions = Questions(baseline, metric, target, label_price, error_price, predictions).check(task)
     refuse_writing_into(data if isinstance(data, list | tuple) else [data], out)
     contenders = gather_contenders(strategies, baseline, task)
-    tasks = gather_tasks(data, label, task, [ignore] if isinstance(ignore, str) else list(ignore))
-    _refuse_endless(tasks, seeds * len(contenders), protocol)
+    datasets = gather_tasks(data, label, task, [ignore] if isinstance(ignore, str) else list(ignore))
+    _refuse_endless(datasets, seeds * len(contenders), protocol)
 
     journal = Journal(None if out is None else Path(out))
-    runs = run_all(tasks, contenders, seeds, protocol, journal, Workers(workers, scheduler), progress)
-    warnings = [*_leaks(contenders, tasks), *_small_pools(runs, budget)]
-    comparison = Comparison(runs, _sizes(tasks), protocol, questions, warnings)
+    runs = run_all(datasets, contenders, seeds, protocol, journal, Workers(workers, scheduler), progress)
+    warnings = [*_leaks(contenders, datasets), *_small_pools(runs, budget)]
+    comparison = Comparison(runs, _sizes(datasets), protocol, questions, warnings)
     if out is not None:
         comparison.save(out)
     return comparison
 
 
-def _refuse_endless(tasks: Sequence[Task], runs_each: int, protocol: Protocol) -> None:
-    rounds = runs_each * sum(-(-min(protocol.budget, len(task.y)) // protocol.batch_size) for task in tasks)
+def _refuse_endless(datasets: Sequence[Task], runs_each: int, protocol: Protocol) -> None:
+    budgets = [min(protocol.budget, len(dataset.y)) for dataset in datasets]
+    rounds = runs_each * sum(-(-budget // protocol.batch_size) for budget in budgets)
     if rounds > MAX_ROUNDS:
         raise MetaalError(
             f"That is {rounds:,} rounds in all, and the limit is {MAX_ROUNDS:,}. "
@@ -104,10 +105,10 @@ def _refuse_endless(tasks: Sequence[Task], runs_each: int, protocol: Protocol) -
         )
 
 
-def _leaks(contenders: Mapping[str, Contender], tasks: Sequence[Task]) -> list[str]:
+def _leaks(contenders: Mapping[str, Contender], datasets: Sequence[Task]) -> list[str]:
     warnings = []
     for name, contender in contenders.items():
-        if known := [task.name for task in tasks if contender.was_trained_on(task)]:
+        if known := [dataset.name for dataset in datasets if contender.was_trained_on(dataset)]:
             warnings.append(
                 f"{name} was trained on {listed(known)}, so it may look better here than on new data."
             )
@@ -126,9 +127,9 @@ def _small_pools(runs: pd.DataFrame, budget: int) -> list[str]:
     return []
 
 
-def _sizes(tasks: Sequence[Task]) -> pd.DataFrame:
-    names = pd.Index([task.name for task in tasks], name="dataset")
-    sizes = pd.DataFrame([task.X.shape for task in tasks], names, ["rows", "columns"])
-    if tasks[0].kind == "regression":
-        return sizes.assign(spread=[task.y.std() for task in tasks])
-    return sizes.assign(classes=[len(np.unique(task.y)) for task in tasks])
+def _sizes(datasets: Sequence[Task]) -> pd.DataFrame:
+    names = pd.Index([dataset.name for dataset in datasets], name="dataset")
+    sizes = pd.DataFrame([dataset.X.shape for dataset in datasets], names, ["rows", "columns"])
+    if datasets[0].kind == "regression":
+        return sizes.assign(spread=[dataset.y.std() for dataset in datasets])
+    return sizes.assign(classes=[len(np.unique(dataset.y)) for dataset in datasets])

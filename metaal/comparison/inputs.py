@@ -33,53 +33,55 @@ class Contender:
     digest: str | None
     """Recognizes the strategy in a later comparison. None for the user's own code."""
 
-    def was_trained_on(self, task: Task) -> bool:
+    def was_trained_on(self, dataset: Task) -> bool:
         trained_on = getattr(getattr(self.strategy, "provenance", None), "datasets", {})
         # The fingerprint misses a shuffled or shortened copy, so the name counts too.
-        return bool(trained_on) and (task.name in trained_on or task.fingerprint in trained_on.values())
+        return bool(trained_on) and (dataset.name in trained_on or dataset.fingerprint in trained_on.values())
 
 
-def gather_tasks(data: Any, label: str, kind: TaskKind, ignore: Sequence[str] = ()) -> list[Task]:
+def gather_tasks(data: Any, label: str, task: TaskKind, ignore: Sequence[str] = ()) -> list[Task]:
     entries = _entries([data] if _is_pair(data) else data)
     if all(name is None and isinstance(source, str | PathLike) for name, source in entries):
         # Loaded together, files of the same name are told apart by their folders.
-        loaded = load_tasks([source for _, source in entries], label, kind, ignore)
+        loaded = load_tasks([source for _, source in entries], label, task, ignore)
     else:
         loaded = [
-            task for name, source in entries for task in _named(name, _load(source, label, kind, ignore))
+            dataset
+            for name, source in entries
+            for dataset in _named(name, _load(source, label, task, ignore))
         ]
     if not loaded:
         raise MetaalError("There is no dataset. Give a file, a folder, a name or (X, y).")
-    tasks: dict[str, Task] = {}
+    datasets: dict[str, Task] = {}
     seen: dict[str, str] = {}
-    for task in loaded:
-        name = _add(tasks, task.name, _checked(task))
+    for dataset in loaded:
+        name = _add(datasets, dataset.name, _checked(dataset))
         # Counted twice, a dataset would make the intervals too narrow.
-        if (twin := seen.setdefault(data_digest(task), name)) != name:
+        if (twin := seen.setdefault(data_digest(dataset), name)) != name:
             raise MetaalError(f"{twin!r} and {name!r} hold the same data. Leave one of them out.")
-    return [replace(task, name=name) for name, task in tasks.items()]
+    return [replace(dataset, name=name) for name, dataset in datasets.items()]
 
 
-def gather_contenders(strategies: Any, baseline: str, kind: TaskKind) -> dict[str, Contender]:
+def gather_contenders(strategies: Any, baseline: str, task: TaskKind) -> dict[str, Contender]:
     """The strategies in the order given, and the baseline after them unless it is among them."""
     if strategies is None:
-        strategies = ["learned", RULE_TO_BEAT[kind]]
+        strategies = ["learned", RULE_TO_BEAT[task]]
     if isinstance(strategies, str):
         strategies = split_names(strategies)
     contenders: dict[str, Contender] = {}
     for given_name, given in _entries(strategies):
-        name, contender = given_name or _name_of(given), _contender(given, kind)
+        name, contender = given_name or _name_of(given), _contender(given, task)
         if contenders.get(name) != contender:
             _add(contenders, name, contender)
     if baseline not in contenders:
-        contenders[baseline] = _contender(baseline, kind)
+        contenders[baseline] = _contender(baseline, task)
     if len(contenders) < 2:
         raise MetaalError(f"There is nothing to compare {baseline} with. Name at least one more strategy.")
     return contenders
 
 
-def _contender(given: Any, kind: TaskKind) -> Contender:
-    strategy = make_strategy(given, kind)
+def _contender(given: Any, task: TaskKind) -> Contender:
+    strategy = make_strategy(given, task)
     if hasattr(strategy, "to_json"):
         return Contender(
             strategy, digest([type(strategy), strategy.to_json(), source_digest(POLICY_SOURCES)])
@@ -87,8 +89,8 @@ def _contender(given: Any, kind: TaskKind) -> Contender:
     return Contender(strategy, given if isinstance(given, str) else None)
 
 
-def _named(name: str | None, tasks: list[Task]) -> list[Task]:
-    return [replace(tasks[0], name=name)] if name and len(tasks) == 1 else tasks
+def _named(name: str | None, datasets: list[Task]) -> list[Task]:
+    return [replace(datasets[0], name=name)] if name and len(datasets) == 1 else datasets
 
 
 def _name_of(strategy: Any) -> str:
@@ -118,23 +120,23 @@ def _is_pair(data: Any) -> bool:
     )
 
 
-def _load(source: Any, label: str, kind: TaskKind, ignore: Sequence[str]) -> list[Task]:
+def _load(source: Any, label: str, task: TaskKind, ignore: Sequence[str]) -> list[Task]:
     if isinstance(source, str | PathLike):
-        return load_tasks(str(source), label, kind, ignore)
-    if isinstance(source, Task) and source.kind == kind:
+        return load_tasks(str(source), label, task, ignore)
+    if isinstance(source, Task) and source.kind == task:
         return [source]
     if _is_pair(source):
-        return [_in_memory(source[0], source[1], kind, ignore)]
+        return [_in_memory(source[0], source[1], task, ignore)]
     if hasattr(source, "iloc") and label in getattr(source, "columns", ()):
-        return [_in_memory(source.drop(columns=label), source[label], kind, ignore)]
+        return [_in_memory(source.drop(columns=label), source[label], task, ignore)]
     raise MetaalError(
-        f"A {type(source).__name__} is no {kind} dataset. Give a file, a folder, a name, "
+        f"A {type(source).__name__} is no {task} dataset. Give a file, a folder, a name, "
         f"a tuple (X, y), or a DataFrame with the target in {label!r}."
     )
 
 
-def _in_memory(X: Any, y: Any, kind: TaskKind, ignore: Sequence[str]) -> Task:
-    labels = plain_labels(y, kind)
+def _in_memory(X: Any, y: Any, task: TaskKind, ignore: Sequence[str]) -> Task:
+    labels = plain_labels(y, task)
     if isinstance(X, pd.DataFrame) and len(X) == len(labels):
         X = features_of(X, pd.Series(labels), ignore)
     elif ignore and not isinstance(X, pd.DataFrame):
@@ -149,17 +151,17 @@ def _in_memory(X: Any, y: Any, kind: TaskKind, ignore: Sequence[str]) -> Task:
         )
     numbers = data.numbers(np.arange(len(data)))
     targets = (
-        np.array(labels, float) if kind == "regression" else class_numbers(labels, sorted_classes(labels))
+        np.array(labels, float) if task == "regression" else class_numbers(labels, sorted_classes(labels))
     )
-    return Task("data", numbers.toarray() if sparse.issparse(numbers) else numbers, targets, kind)
+    return Task("data", numbers.toarray() if sparse.issparse(numbers) else numbers, targets, task)
 
 
-def _checked(task: Task) -> Task:
-    rows, distinct = len(task.y), len(np.unique(task.y))
+def _checked(dataset: Task) -> Task:
+    rows, distinct = len(dataset.y), len(np.unique(dataset.y))
     if rows < MIN_ROWS or distinct < 2:
         raise MetaalError(
-            f"{task.name} has {rows} rows and {distinct} different labels. "
+            f"{dataset.name} has {rows} rows and {distinct} different labels. "
             f"A dataset needs at least {MIN_ROWS} rows and two different labels."
         )
-    task.check_classes()
-    return task
+    dataset.check_classes()
+    return dataset

@@ -52,8 +52,8 @@ class Journal:
                 file.write("\n" + json.dumps({key: curve}))
 
 
-def data_digest(task: Task) -> str:
-    return str(joblib.hash((task.X, task.y), hash_name="sha1"))
+def data_digest(dataset: Task) -> str:
+    return str(joblib.hash((dataset.X, dataset.y), hash_name="sha1"))
 
 
 def source_digest(patterns: Iterable[str]) -> str:

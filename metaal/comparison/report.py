@@ -1,11 +1,11 @@
 """The files that a comparison leaves: the runs, the plot, and a page that needs nothing beside it."""
 
 from base64 import b64encode
+from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from metaal import __version__
 from metaal.comparison.plots import Plots
 from metaal.comparison.result import Comparison
 from metaal.comparison.verdict import verdict
@@ -33,5 +33,5 @@ def _page(comparison: Comparison, plots: Plots) -> str:
         words=Wording(comparison),
         plots=plots,
         verdict=verdict(comparison),
-        version=__version__,
+        version=version("metaal"),
     )

@@ -28,7 +28,7 @@ RunId = tuple[str, int, str]
 
 
 def run_all(
-    tasks: Sequence[Task],
+    datasets: Sequence[Task],
     contenders: Mapping[str, Contender],
     seeds: int,
     protocol: Protocol,
@@ -37,9 +37,10 @@ def run_all(
     progress: bool,
 ) -> pd.DataFrame:
     """The tidy table: a row for each dataset, strategy, seed and round. Finished runs are not repeated."""
-    keys = _keys(tasks, contenders, seeds, protocol)
+    keys = _keys(datasets, contenders, seeds, protocol)
     curves = {run: curve for run, key in keys.items() if (curve := journal.get(key))}
-    missing, by_name = [run for run in keys if run not in curves], {task.name: task for task in tasks}
+    missing = [run for run in keys if run not in curves]
+    by_name = {dataset.name: dataset for dataset in datasets}
     flaw = pool_flaw(protocol.flaw, protocol.task)
 
     def call(run: RunId) -> tuple[Any, ...]:
@@ -103,11 +104,11 @@ def _seeded(learner: Any, seed: int) -> Any:
 
 
 def _keys(
-    tasks: Sequence[Task], contenders: Mapping[str, Contender], seeds: int, protocol: Protocol
+    datasets: Sequence[Task], contenders: Mapping[str, Contender], seeds: int, protocol: Protocol
 ) -> dict[RunId, str | None]:
     """Each run, with the key that it is kept under, or None if it must not be kept."""
     shared = digest([vars(protocol), source_digest(RUN_SOURCES), sklearn.__version__, np.__version__])
-    data = {task.name: data_digest(task) for task in tasks}
+    data = {dataset.name: data_digest(dataset) for dataset in datasets}
     return {
         (dataset, seed, name): shared and its.digest and f"{shared} {data[dataset]} {its.digest} {seed}"
         for dataset, seed, (name, its) in product(data, range(seeds), contenders.items())

@@ -27,18 +27,18 @@ MIN_ROWS = 10
 def load_tasks(
     sources: str | Path | Iterable[str | Path],
     label: str = "label",
-    kind: TaskKind = "classification",
+    task: TaskKind = "classification",
     ignore: Sequence[str] = (),
 ) -> list[Task]:
     """Each source is a file, a folder of files or of images, a name in `BUNDLED`, or `openml:NAME`.
 
     `label` names the target in files. Rows without one are left out, and so are the columns in `ignore`.
     """
-    if kind not in BUNDLED:
-        raise unknown("task", kind, BUNDLED)
+    if task not in BUNDLED:
+        raise unknown("task", task, BUNDLED)
     listed = [sources] if isinstance(sources, str | Path) else sources
     found = list({_identity(item): item for source in listed for item in _datasets(source)}.values())
-    return [_load(item, name, label, kind, ignore) for item, name in zip(found, _names(found), strict=True)]
+    return [_load(item, name, label, task, ignore) for item, name in zip(found, _names(found), strict=True)]
 
 
 def features_of(frame: "DataFrame", target: "Series", ignore: Sequence[str]) -> "DataFrame":
@@ -104,9 +104,9 @@ def _spellings(path: Path) -> list[str]:
     return [path.stem, f"{path.parent.name}/{path.stem}", path.name, path.as_posix()]
 
 
-def _load(item: str | Path, name: str, label: str, kind: TaskKind, ignore: Sequence[str]) -> Task:
+def _load(item: str | Path, name: str, label: str, task: TaskKind, ignore: Sequence[str]) -> Task:
     frame, target = _read_file(item, label) if isinstance(item, Path) else _fetch(item)
-    y = _targets(target, item) if kind == "regression" else _classes(target, item)
+    y = _targets(target, item) if task == "regression" else _classes(target, item)
     known = ~np.isnan(y)
     if known.sum() < MIN_ROWS or np.ptp(y[known]) == 0:
         raise MetaalError(
@@ -117,7 +117,7 @@ def _load(item: str | Path, name: str, label: str, kind: TaskKind, ignore: Seque
         X = tables.Encoder().fit_transform(features_of(frame, target, ignore)[known])
     except MetaalError as error:
         raise MetaalError(f"{item}: {error}") from error
-    return Task(name, X, y[known] if kind == "regression" else y[known].astype(np.intp), kind)
+    return Task(name, X, y[known] if task == "regression" else y[known].astype(np.intp), task)
 
 
 def _read_file(path: Path, label: str) -> tuple["DataFrame", "Series"]:

@@ -19,7 +19,7 @@ def labeled(path, labels, column="label"):
 
 @pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in BUNDLED for name in BUNDLED[kind]])
 def test_bundled_sets_keep_their_targets(kind, name):
-    (task,) = load_tasks([name], kind=kind)
+    (task,) = load_tasks([name], task=kind)
     assert (task.name, task.kind) == (name, kind)
     assert np.array_equal(task.y, getattr(datasets, f"load_{name}")().target)
     assert len(task.X) == len(task.y) and np.isfinite(task.X).all()
@@ -54,13 +54,13 @@ def test_a_quantity_is_no_class_but_many_numbered_classes_are(tmp_path):
     path = labeled(tmp_path / "prices.csv", np.linspace(0, 9, 30))
     with pytest.raises(MetaalError, match=r"prices\.csv has 30 different numbers.*regression"):
         load_tasks(path)
-    assert np.allclose(load_tasks(path, kind="regression")[0].y, np.linspace(0, 9, 30))
+    assert np.allclose(load_tasks(path, task="regression")[0].y, np.linspace(0, 9, 30))
     assert load_tasks(labeled(tmp_path / "intents.csv", [*range(77)] * 4))[0].y.max() == 76
 
 
 def test_unfit_sources_are_explained(tmp_path):
     with pytest.raises(MetaalError, match="'many' in line 12, column 'label'"):
-        load_tasks(labeled(tmp_path / "a.csv", [*range(10), "many"]), kind="regression")
+        load_tasks(labeled(tmp_path / "a.csv", [*range(10), "many"]), task="regression")
     with pytest.raises(MetaalError, match=r"no column 'label'.*x, target"):
         load_tasks(labeled(tmp_path / "b.csv", ["p", "q"] * 5, "target"))
     with pytest.raises(MetaalError, match="two different labels"):
