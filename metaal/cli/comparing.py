@@ -91,15 +91,15 @@ def compare(
     ] = None,
 ) -> None:
     """Test on labeled data whether active learning helps, which strategy, and how many labels to buy."""
-    _compare(**locals() | {"ignore": split_names(ignore)})
+    _compare(**locals())
 
 
-def _compare(data: list[str], strategies: str | None, out: Path, **settings: Any) -> None:
+def _compare(data: list[str], strategies: str | None, out: Path, ignore: str = "", **settings: Any) -> None:
     from metaal.comparison import compare
     from metaal.comparison.report import PAGE, PLOT, RUNS
 
-    names = split_names(strategies or "")
-    typer.echo(compare(data, [_strategy(name) for name in names] or None, out=out, **settings))
+    chosen = [_strategy(name) for name in split_names(strategies or "")]
+    typer.echo(compare(data, chosen or None, out=out, ignore=split_names(ignore), **settings))
     typer.echo(f"\nReport: {out / PAGE}\nPlot:   {out / PLOT}\nRuns:   {out / RUNS}")
 
 

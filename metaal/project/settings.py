@@ -119,8 +119,8 @@ def change_settings(db: Connection, settings: Settings, changes: dict[str, Any])
         raise unknown("setting", strange[0], known)
     if "strategy" in changes:
         changes = changes | {"strategy": _keep_strategy(db, changes["strategy"])}
-    removed = {name: None for name in STOPPING_RULES if changes.get(name) == 0}
-    settings = replace(settings, **changes | removed)
+    changes = changes | {name: changes[name] or None for name in STOPPING_RULES if name in changes}
+    settings = replace(settings, **changes)
     if "learner" in changes:
         from metaal.learners import make_learner
 
