@@ -12,7 +12,7 @@ from common import parser, print_table
 
 import metaal
 from metaal.comparison.statistics import labels_to_reach
-from metaal.comparison.wording import counted
+from metaal.names import counted
 
 
 def main():

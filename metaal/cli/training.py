@@ -15,27 +15,33 @@ commands = typer.Typer()
 def train(
     data: Annotated[
         list[str] | None,
-        Argument(help="Labeled files, folders, bundled names or openml:NAME. By default, the bundled sets."),
+        Argument(
+            metavar="DATA",
+            help="Labeled files, folders, bundled names or openml:NAME. By default, the bundled sets.",
+        ),
     ] = None,
     out: Annotated[Path, Option(help="The policy file to write.")] = Path("policy.json"),
-    method: Annotated[str, Option(help="lightgbm, or ppo (needs the rl extra).")] = "lightgbm",
+    method: Annotated[
+        str, Option(help="lightgbm, network (needs the torch extra) or ppo (needs rl).")
+    ] = "lightgbm",
     env: Annotated[Path | None, Option(help="A TOML file of environment settings.")] = None,
     minutes: Annotated[
         float | None, Option(help="How long to practice; 5 unless --episodes is given.")
     ] = None,
     episodes: Annotated[int | None, Option(help="How many episodes to practice.")] = None,
     start: Annotated[str | None, Option("--from", help="A policy to fine-tune, such as learned.")] = None,
-    teacher: Annotated[str | None, Option(help="A policy whose scores lightgbm also learns from.")] = None,
+    teacher: Annotated[str | None, Option(help="A policy for lightgbm to imitate.")] = None,
     label: Annotated[str | None, Option(help="The target column, if it is not `label`.")] = None,
     task: Annotated[str | None, Option(help="classification, the default, or regression.")] = None,
     learner: Annotated[str | None, Option(help="Learners to practice with, separated by commas.")] = None,
     reward: Annotated[str | None, Option(help="accuracy, balanced_accuracy or macro_f1.")] = None,
     held_out: Annotated[str, Option(help="Datasets to judge on, separated by commas; else a fifth.")] = "",
-    seed: int = 0,
+    seed: Annotated[int, Option(help="With --episodes, the same seed gives the same policy.")] = 0,
     workers: Annotated[int, Option(help="Processes to use; -1 is one per core.")] = -1,
 ) -> None:
     """Train a policy on labeled datasets. After an interruption, the same command resumes."""
     from metaal import training
+    from metaal.training.judge import advice
 
     settings = {"label": label, "task": task, "learners": learner and split_names(learner), "reward": reward}
     policy = training.train(
@@ -52,4 +58,4 @@ def train(
         workers=workers,
         **{name: value for name, value in settings.items() if value},  # type: ignore[arg-type]
     )
-    typer.echo(f"{policy}\nSaved {out}. Use it as the strategy of a Loop, a project or a comparison.")
+    typer.echo(f"{policy}\nSaved {out}. {advice(policy, start)}")

@@ -1,7 +1,5 @@
 """One labeling job, played one pick at a time."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from metaal.arrays import Array
@@ -14,7 +12,7 @@ class Episode:
     """Goes through the same `Loop` and `Batch` as a deployed policy, with the picking left to the caller."""
 
     def __init__(self, job: Job, seed: int) -> None:
-        self.job, self.simulation = job, job.start(seed)
+        self.job, self.seed, self.simulation = job, seed, job.start(seed)
         self.score = job.score(self.simulation)
         self.done = False
         self._sizes = iter(job.batch_sizes)
@@ -37,16 +35,6 @@ class Episode:
         previous, self.score = self.score, self.job.score(self.simulation)
         self._start_round()
         return self.score - previous
-
-    def look_ahead(self, slots: Iterable[int]) -> Array:
-        """For each slot, the change in score if it ended the batch now. This reads hidden labels."""
-        scores = []
-        for slot in slots:
-            rows = np.array([*self.batch.picked, self.batch.rows[slot]])
-            self.simulation.answer(rows)
-            scores.append(self.job.score(self.simulation))
-            self.simulation.loop.forget(rows)
-        return np.array(scores) - self.score
 
     def _start_round(self) -> None:
         size, loop = next(self._sizes, 0), self.simulation.loop

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from metaal.arrays import Array, Rows
+from metaal.envs.hedging import hedged_predictions
 from metaal.envs.settings import Settings
 from metaal.policies import StrategyLike
 from metaal.simulation import Simulation, pool_flaw
 from metaal.tasks import Split, Task, split_task
-from metaal.tasks.metrics import REWARDS
+from metaal.tasks.metrics import CLASSIFICATION_METRICS, REWARDS
 from metaal.tasks.sources import BUNDLED, load_tasks
 from metaal.tasks.synthetic import synthetic_regression_task, synthetic_task
 from metaal.tasks.variation import varied
@@ -23,6 +25,7 @@ class Job:
     learner: Any
     flaw: str
     settings: Settings
+    """Without the datasets, so that a job is quick to send to a worker."""
 
     @property
     def batch_sizes(self) -> list[int]:
@@ -33,6 +36,25 @@ class Job:
 
     def score(self, simulation: Simulation) -> float:
         return REWARDS[self.settings.task][self.settings.reward](self.split.y_test, simulation.predictions())
+
+    def scores_with(self, known: Rows, groups: list[Rows], seed: int) -> Array:
+        """The smoothed score, were `known` labeled with each group in turn. This reads hidden labels."""
+        simulation, scores = self.start(seed), []
+        simulation.answer(known)
+        for rows in groups:
+            simulation.answer(rows)
+            scores.append(self._smooth_score(simulation))
+            simulation.loop.forget(rows)
+        return np.array(scores)
+
+    def _smooth_score(self, simulation: Simulation) -> float:
+        loop, task = simulation.loop, self.settings.task
+        if task == "regression" or loop.model is None:
+            return self.score(simulation)
+        columns, shares = hedged_predictions(loop.predict_proba(self.split.X_test))
+        return CLASSIFICATION_METRICS[self.settings.reward](
+            np.tile(self.split.y_test, 2), loop.classes[columns], shares
+        )
 
 
 def with_loaded_tasks(settings: Settings) -> Settings:
@@ -54,8 +76,21 @@ def draw_job(settings: Settings, rng: np.random.Generator) -> Job:
         task = varied(task, rng, n_rows) if settings.vary else task
     shares = [*settings.flaws.values(), max(0, 1 - sum(settings.flaws.values()))]
     flaw = [*settings.flaws, "none"][rng.choice(len(shares), p=shares)]
+    settings = _paced(settings, flaw, rng)
     # Test rows make the reward less noisy, so they get all that the pool leaves, not just a third.
     test_share = max(1 / 3, 1 - settings.pool_size / len(task.y))
     sizes = settings.pool_size, settings.test_size
     split = split_task(task, int(rng.integers(2**31)), *sizes, pool_flaw(flaw), test_share)
     return Job(split, settings.learners[rng.integers(len(settings.learners))], flaw, settings)
+
+
+def _paced(settings: Settings, flaw: str, rng: np.random.Generator) -> Settings:
+    """One job's settings: some jobs are long, and some have a pool that the labels use up a good part of."""
+    changes: dict[str, Any] = {"tasks": None}
+    if rng.random() < settings.long_jobs:
+        stretch = int(rng.integers(2, 7))
+        changes |= {"budget": stretch * settings.budget, "batch_size": stretch * settings.batch_size}
+    elif settings.vary and flaw == "none" and rng.random() < 0.25:
+        smaller = max(int(rng.uniform(0.25, 0.6) * settings.pool_size), 2 * settings.budget)
+        changes["pool_size"] = min(smaller, settings.pool_size)
+    return settings.model_copy(update=changes)

@@ -35,6 +35,8 @@ class Settings(BaseModel):
     """Names or estimators. Each episode draws one."""
     budget: int = Field(default=160, ge=1, le=20_000)
     batch_size: int = Field(default=10, ge=1, le=1000)
+    long_jobs: Share = 0
+    """The share of episodes whose budget and batches are two to six times as large."""
     reward: str = "accuracy"
     pool_size: int = Field(default=1500, ge=2, le=1_000_000)
     test_size: int = Field(default=1500, ge=1, le=1_000_000)
@@ -45,7 +47,7 @@ class Settings(BaseModel):
         return given if given is None or isinstance(given, list | tuple) else [given]
 
     @classmethod
-    def of(cls, definition: "str | PathLike[str] | Settings | None" = None, **changes: Any) -> Self:
+    def of(cls, definition: "str | PathLike[str] | Settings | None" = None, /, **changes: Any) -> Self:
         """Checked settings, from a TOML file or other settings if given, with `changes` on top."""
         given = (
             dict(definition) if isinstance(definition, Settings) else _read(definition) if definition else {}
@@ -91,4 +93,6 @@ def _read(path: str | PathLike[str]) -> dict[str, Any]:
     try:
         return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise MetaalError(f"Cannot read the environment file {path} as UTF-8 TOML: {error}.") from error
+        raise MetaalError(
+            f"Cannot read the environment file {path} as UTF-8 TOML: {error}. Check the path and the syntax."
+        ) from error

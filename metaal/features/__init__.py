@@ -1,11 +1,11 @@
 """The meta-features of a candidate row. None depends on the number of columns, classes or rows.
 
-"The second opinion" is the mean of a small forest and a Gaussian process, fitted to the same labels as
-the user's model. A gain is relative to the largest among the open candidates.
+"The second opinion" is a blend of a small forest and three Gaussian processes, fitted to the same labels
+as the user's model. A gain is relative to the largest among the open candidates.
 """
 
-FEATURE_VERSION = 1
-"""Raise it whenever a feature changes meaning: policies learn the features as they are."""
+FEATURE_VERSION = 2
+"""Raise it when features are added. None may go or change meaning: older policies find theirs by name."""
 LIMIT = 4.0
 """Every feature is clipped to this size."""
 
@@ -19,10 +19,17 @@ GROUPS: dict[str, dict[str, str]] = {
     },
     "second opinion": {
         "second_opinion": "Its probability of the predicted class, less that of the runner-up.",
+        "forest_opinion": "The same, from its forest alone.",
+        "second_margin": "Its own margin.",
         "second_doubt": "The Gini impurity of its probabilities.",
+        "second_discord": "How much its members differ.",
         "disagreement": "The distance between its probabilities and the model's.",
-        "nearby_error": "How often it expects the model to be wrong about the row and its neighbors.",
+        "expected_error": "The chance that it gives the model of being wrong about the row.",
+        "nearby_error": "The same, for the row and its neighbors.",
         "teaching": "How far the label that it expects would move a linear model toward it on other rows.",
+        "boundary_teaching": "The same, counting only the rows at the model's decision boundary.",
+        "repeated_correction": "How much the latest picks already correct the model toward the same classes.",
+        "repeated_lesson": "The same, in the same direction of the columns.",
         "neighbor_contrast": "How much nearer a labeled row of another class is than one of the predicted.",
     },
     "coverage": {
@@ -30,9 +37,14 @@ GROUPS: dict[str, dict[str, str]] = {
         "coverage_gain_all": "The same, for all rows.",
         "close_coverage_gain": "The same at short range, among rows with like probabilities.",
         "close_coverage_gain_errors": "The same, for rows that the model likely gets wrong.",
+        "medoid_gain": "How much the row would shorten the mean squared distance to a taken row.",
+        "medoid_gain_errors": "The same, for rows that the model likely gets wrong.",
         "density": "The log of the row's mean similarity to the pool, relative to the other candidates'.",
         "outlier_score": "The log of its distance to its neighbors, relative to the usual one.",
+        "fringe": "The log of its distance to its neighbors' center, relative to that to its neighbors.",
+        "radius": "The log of its relative distance to the center of the pool.",
         "center_distance": "The log of its relative distance to the center of its predicted class.",
+        "center_contrast": "How much nearer it is to one class's center than to any other's.",
     },
     "variance": {
         "variance_reduction": "The variance its label would take from a Gaussian process on uncertain rows.",
@@ -40,11 +52,15 @@ GROUPS: dict[str, dict[str, str]] = {
         "linear_reduction": "The variance that it would take from a linear model on uncertain rows.",
         "linear_reduction_errors": "The same, on rows that the model likely gets wrong.",
         "rival_reduction": "The same, on uncertain rows that are torn between the same classes.",
+        "joint_reduction": "The same, where the Gaussian process would move as the linear model does.",
     },
     "novelty": {
         "variance": "The log of the Gaussian process's variance at the row.",
         "linear_variance": "The log of the linear model's relative variance at the row.",
         "novelty": "The log of the distance to the nearest taken row, over that to the neighbors.",
+        "nearby_novelty": "The same, for the row and its neighbors.",
+        "remoteness": "The log of their distance to the nearest taken row, over the pool's mean.",
+        "familiarity": "How much of a prediction for the row would come from labeled rows near it.",
         "pick_distance": "The distance to the nearest row that is picked or pending.",
         "same_class_picks": "How many of the last nine picks have the same predicted class.",
     },
@@ -53,6 +69,9 @@ GROUPS: dict[str, dict[str, str]] = {
         "class_share": "The log of its share of the labels over an even share.",
         "runner_up_share": "The same, for the runner-up.",
         "class_shortfall": "How much less the model predicts its likely classes than the second opinion.",
+        "class_difficulty": "How often labeled rows of its likely classes are mispredicted when left out.",
+        "label_scarcity": "One over the root of the number of labels and picks in its likely classes.",
+        "label_lag": "The log of its likely classes' share of the pool over their share of labels and picks.",
     },
     "rejections": {
         "rejected_likeness": "How much the row is like the rejected rows rather than the labeled ones.",
@@ -60,10 +79,16 @@ GROUPS: dict[str, dict[str, str]] = {
     "context": {
         "position": "The picks so far in this batch, up to nine.",
         "labels": "The log of the number of labels, up to 150.",
+        "late_labels": "The same, from 150 to 1,500.",
         "classes": "The log of the number of classes seen; 0 until there is a model.",
+        "singletons": "The share of the labels that are alone in their class: a sign of unseen classes.",
         "mean_margin": "The pool's mean margin.",
         "largest_share": "The share of the pool in the most predicted class.",
         "predictability": "The Gaussian process's leave-one-out accuracy on the labels.",
+        "lift": "The second opinion's leave-one-out accuracy, less that of always naming the largest class.",
+        "curvature": "How much better a curved model predicts left-out labels than a linear one.",
+        "mean_disagreement": "The pool's mean disagreement.",
+        "regret": "The accuracy that the model would gain by the second opinion, if that is right.",
         "fit": "The model's mean probability of the labels that it was fitted to.",
         "forest_gap": "How much farther the model is from the second opinion's forest than from its process.",
         "dimension": "The log of the usual distance between neighbors, which grows with the dimension.",

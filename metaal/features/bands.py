@@ -10,10 +10,10 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.data import Data
-from metaal.features.geometry import narrowed
 from metaal.features.shortlist import at_most
 from metaal.learners.model import Model
 from metaal.learners.quick_forest import QuickForest
+from metaal.points import narrowed
 from metaal.pool import Pool
 
 BANDS, MAX_LABELED = 6, 2000

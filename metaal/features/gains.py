@@ -34,6 +34,8 @@ class Posterior:
         self._downdate(self.covariance[slot] / np.sqrt(self.variance[slot] + self.noise[slot]))
 
     def _downdate(self, direction: Array) -> None:
+        self.direction = direction
+        """The covariance has just lost its outer product."""
         squares = _downdated_squares(self.covariance, direction, self.weights)
         self.variance = np.maximum(self.covariance.diagonal(), np.float32(1e-6))
         self.gains = squares / (self.variance + self.noise)

@@ -5,8 +5,7 @@ from scipy import sparse
 
 from metaal.arrays import Array, Matrix, column_scales
 from metaal.learners.gaussian_process import inverse_root
-
-MAX_COLUMNS = 512
+from metaal.points import narrowed
 
 
 def as_points(block: Matrix, n_typical: int) -> Array:
@@ -19,30 +18,10 @@ def as_points(block: Matrix, n_typical: int) -> Array:
     return unit_spread(points - points[:n_typical].mean(0), n_typical).astype(np.float32)
 
 
-def narrowed(block: Matrix) -> Array:
-    """Dense, in at most `MAX_COLUMNS` columns that keep the distances roughly as they are."""
-    if block.shape[1] > MAX_COLUMNS:
-        block = block @ _sketch(block.shape[1])
-    return block.toarray() if sparse.issparse(block) else block
-
-
 def unit_spread(centered: Array, n_typical: int) -> Array:
     typical = centered[:n_typical].ravel()
     spread = np.sqrt(2 * float(typical @ typical) / n_typical)
     return np.clip(centered / (float(spread) or 1), -100, 100)
-
-
-def squared_distances(left: Array, right: Array) -> Array:
-    distances = (-2 * left) @ right.T
-    distances += np.einsum("ij,ij->i", left, left)[:, None]
-    distances += np.einsum("ij,ij->i", right, right)
-    return np.maximum(distances, 0, out=distances)
-
-
-def similarity(distances: Array, width: float = 1.0) -> Array:
-    """A Gaussian kernel. Its floor keeps products away from denormal floats, which are slow."""
-    exponent = distances * np.float32(-1 / width)
-    return np.exp(np.maximum(exponent, -20, out=exponent), out=exponent)
 
 
 def relevance(points: Array, proba: Array, weights: Array) -> Array:
@@ -62,10 +41,3 @@ def whitener(kernel: Array, noise: Array | float) -> Array:
     if not len(noisy):
         return kernel
     return inverse_root(noisy).astype(np.float32)
-
-
-def _sketch(width: int) -> sparse.csr_matrix:
-    """A count sketch: adds each column, with a random sign, into one of `MAX_COLUMNS`."""
-    rng = np.random.default_rng(0)
-    signs, targets = rng.choice(np.array([-1, 1], np.float32), width), rng.integers(MAX_COLUMNS, size=width)
-    return sparse.csr_matrix((signs, targets, np.arange(width + 1)), (width, MAX_COLUMNS))

@@ -1,44 +1,74 @@
 """A second opinion on the reference rows. Where it differs from the model, the model is often wrong."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from metaal.arrays import Array
-from metaal.features.scene import Process, Scene
+from metaal.features.geometry import whitener
+from metaal.features.scene import NOISE, Process, Scene
 from metaal.learners.quick_forest import QuickForest
 
-TREES = 24
+TREES, FOREST_SHARE, LINEAR_NOISE = 24, 0.35, 0.5
+
+
+class Member(NamedTuple):
+    """A Gaussian process, fitted to the labels."""
+
+    proba: Array
+    left_out: Array
+    """For each labeled row, the probabilities had it been left out, which have a closed form."""
+    loss: float
+    """The mean squared error of those."""
+    reach: Array
+    """For each reference row, how much of its prediction comes from labels and not from the prior."""
 
 
 @dataclass(frozen=True, eq=False)
 class Opinion:
     proba: Array
-    trust: float = 0
+    trust: float
     """The share of the labels that it has seen. For the rest, it defers to the model."""
-    predictability: float = 0
-    forest_gap: float = 0
+    left_out: Array
+    votes: Array
+    """The forest's."""
+    smooth: Member
+    local: Member
+    linear: Member
 
 
 def second_opinion(scene: Scene, process: Process, n_labeled: int, rng: np.random.Generator) -> Opinion:
+    """A forest, and three Gaussian processes that count the more, the better they predict left-out labels."""
     own, y = scene.proba[scene.references], scene.y
-    if not len(y) or y.min() == y.max():
-        return Opinion(own)
     forest = QuickForest(TREES, int(rng.integers(2**31))).fit(scene.points[scene.labeled], y)
     votes = np.zeros_like(own)
     votes[:, forest.classes_] = forest.predict_proba(scene.points[scene.references])
-    smooth, predictability = _process_opinion(process, y, own.shape[1])
-    gap = scene.weights @ (np.abs(own - votes) - np.abs(own - smooth))
-    trust = len(y) / n_labeled
-    return Opinion(trust * (votes + smooth) / 2 + (1 - trust) * own, trust, predictability, float(gap.sum()))
 
-
-def _process_opinion(process: Process, y: Array, n_classes: int) -> tuple[Array, float]:
-    """Probabilities, and the leave-one-out accuracy, which has a closed form."""
-    targets = (y[:, None] == np.arange(n_classes)).astype(np.float32)
     # The labeled rows are the first anchors, so this corner of the whitener is theirs alone.
-    prior, inverse = targets.mean(0), process.whitener[: len(y), : len(y)]
-    whitened_targets = inverse @ (targets - prior)
-    odds = np.maximum(process.whitened[: len(y)].T @ whitened_targets + prior, 1e-3) ** 2
-    left_out = targets - (inverse.T @ whitened_targets) / (inverse**2).sum(0)[:, None]
-    return odds / odds.sum(1, keepdims=True), float(np.mean(left_out.argmax(1) == y))
+    members = [_member(scene, process.anchors, process.whitener[: len(y), : len(y)])]
+    for kernel, noise in ((scene.local_kernel.anchors, NOISE), (scene.linear_kernel.anchors, LINEAR_NOISE)):
+        members.append(_member(scene, kernel, whitener(kernel[: len(y), scene.labeled], noise)))
+    probas, left_outs, losses, _ = map(np.array, zip(*members, strict=True))
+    merits = np.exp(-2 * len(y) ** 0.5 * (losses - losses.min()), dtype=np.float32)
+    blend, left_out = (np.einsum("m,mij->ij", merits / merits.sum(), part) for part in (probas, left_outs))
+    trust = len(y) / n_labeled
+    proba = trust * (FOREST_SHARE * votes + (1 - FOREST_SHARE) * blend) + (1 - trust) * own
+    return Opinion(proba, trust, left_out, votes, *members)
+
+
+def _member(scene: Scene, kernel: Array, inverse_root: Array) -> Member:
+    targets = (scene.y[:, None] == np.arange(scene.proba.shape[1])).astype(np.float32)
+    prior, kernel = targets.mean(0), kernel[: len(targets), scene.references]
+    solved = inverse_root.T @ (inverse_root @ (targets - prior))
+    left_out = _as_proba(targets - solved / np.einsum("ij,ij->j", inverse_root, inverse_root)[:, None])
+    errors = (left_out - targets).ravel()
+    reach = inverse_root.sum(1) @ inverse_root @ kernel
+    return Member(
+        _as_proba(kernel.T @ solved + prior), left_out, float(errors @ errors) / len(targets), reach
+    )
+
+
+def _as_proba(means: Array) -> Array:
+    odds = np.maximum(means, 1e-3) ** 2
+    return odds / np.einsum("ij->i", odds)[:, None]

@@ -5,15 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
-from metaal.features.geometry import (
-    as_points,
-    relevance,
-    similarity,
-    squared_distances,
-    unit_spread,
-    whitener,
-)
+from metaal.features.geometry import as_points, relevance, unit_spread, whitener
 from metaal.features.shortlist import Shortlist, at_most, beliefs
+from metaal.points import similarity, squared_distances, squared_norms
 from metaal.pool import Pool
 
 MAX_LABELED, MAX_TAKEN = 384, 128
@@ -29,6 +23,9 @@ class Pairs(NamedTuple):
     anchors: Array
     """From each anchor to each point."""
 
+    def similarities(self, width: float = 1.0) -> "Pairs":
+        return Pairs(similarity(self.between, width), similarity(self.anchors, width))
+
 
 class Process(NamedTuple):
     """A Gaussian process, given where the anchors are."""
@@ -38,8 +35,8 @@ class Process(NamedTuple):
     noise: Array
     """Of each candidate's label."""
     whitener: Array
-    whitened: Array
-    """The whitener times the kernel between the anchors and the reference rows."""
+    anchors: Array
+    """The kernel from each anchor to each point."""
 
 
 class Scene:
@@ -54,6 +51,9 @@ class Scene:
         self.proba = np.concatenate([shortlist.proba, beliefs(pool, anchors)], dtype=np.float32)
         self.first, self.second = top_two(self.proba)
         self.predicted = self.proba.argmax(1)
+        self.runner_up = np.where(
+            self.predicted[:, None] == np.arange(self.proba.shape[1]), -1, self.proba
+        ).argmax(1)
 
         self.points = as_points(pool.numbers(np.concatenate([shortlist.rows, anchors])), n)
         shares = relevance(self.points[:n], shortlist.proba, self.weights) if pool.model else 0
@@ -64,27 +64,35 @@ class Scene:
             self.distances(self.focused),
         )
         self._find_neighbors()
+        self.spacing = (1 + len(pool.labeled) / 10) ** -0.5
+        self.local_kernel = self.plain_distances.similarities(self.usual_reach + 0.5 * self.spacing)
+        """It narrows as the labels grow dense."""
+        self.linear_kernel = Pairs(
+            *(2 * part @ whole.T + np.float32(0.1) for part, whole in self._sides(self.points))
+        )
 
     def distances(self, points: Array) -> Pairs:
-        between = squared_distances(points[self.candidates], points[self.references])
-        return Pairs(between, squared_distances(points[self.anchors], points))
+        sides = zip(self._sides(points), self._sides(squared_norms(points)), strict=True)
+        return Pairs(*(squared_distances(*rows, norms) for rows, norms in sides))
 
     def smooth_process(self) -> Process:
-        kernel = Pairs(*map(similarity, self.focused_distances))
+        kernel = self.focused_distances.similarities()
         return self._process(kernel, np.full(len(self.points), NOISE, np.float32))
 
     def linear_process(self) -> Process:
         """As in logistic regression, a label says the more, the more the model is torn about it."""
         noise = 1 / (2 * min(self.points.shape[1], 64) * np.maximum(self.first * self.second, 0.01))
-        between = 2 * self.points[self.candidates] @ self.points[self.references].T + np.float32(0.1)
-        anchors = 2 * self.points[self.anchors] @ self.points.T + np.float32(0.1)
-        return self._process(Pairs(between, anchors), noise)
+        return self._process(self.linear_kernel, noise)
+
+    def _sides(self, values: Array) -> list[tuple[Array, Array]]:
+        """The two sides of each part of `Pairs`."""
+        return [(values[self.candidates], values[self.references]), (values[self.anchors], values)]
 
     def _process(self, kernel: Pairs, noise: Array) -> Process:
         inverse = whitener(kernel.anchors[:, self.anchors], noise[self.anchors])
         whitened = inverse @ kernel.anchors[:, self.references]
         covariance = kernel.between - whitened[:, self.candidates].T @ whitened
-        return Process(covariance, noise[self.candidates], inverse, whitened)
+        return Process(covariance, noise[self.candidates], inverse, kernel.anchors)
 
     def _find_neighbors(self) -> None:
         distances = self.plain_distances.between + self.focused_distances.between

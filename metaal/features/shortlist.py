@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
-from metaal.features.geometry import as_points, similarity, squared_distances, whitener
+from metaal.features.geometry import as_points, whitener
+from metaal.points import similarity, squared_distances
 from metaal.pool import Pool
 
 CANDIDATES = 128

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from sklearn.utils.validation import validate_data
 
 from metaal.arrays import Array, Matrix
 from metaal.points import blocks
-
-ROWS_IN_STEP = 16
+from metaal.walking import reached_leaves
 
 
 class Trees:
@@ -30,12 +28,14 @@ class Trees:
         """Each tree's probabilities, or its predictions in regression."""
         X = validate_data(self.forest, X, reset=False, accept_sparse="csr", ensure_all_finite=False)
         leaves = [
-            _walk(np.asarray(rows, np.float32, order="C"), self.roots, column, self.threshold, self.onward)
+            reached_leaves(
+                np.asarray(rows, np.float32, order="C"), self.roots, column, self.threshold, self.onward
+            )
             for rows, column in self._dense_blocks(X)
         ]
-        for member, reached in zip(self.forest.estimators_, np.hstack(leaves), strict=True):
+        for member, root, reached in zip(self.forest.estimators_, self.roots, np.hstack(leaves), strict=True):
             values = member.tree_.value[:, 0]
-            yield (values if hasattr(self.forest, "classes_") else values[:, 0]).take(reached, axis=0)
+            yield (values if hasattr(self.forest, "classes_") else values[:, 0]).take(reached - root, axis=0)
 
     def _dense_blocks(self, X: Matrix) -> Iterator[tuple[Array, Array]]:
         """Rows, with each node's column in them. Sparse rows keep only the columns that are split on."""
@@ -47,27 +47,7 @@ class Trees:
 
 
 def _successors(tree: Any) -> Array:
-    """For each node, where a low, a high and a missing value lead. A leaf leads to itself."""
+    """As `reached_leaves` wants them."""
     left, right = tree.children_left, tree.children_right
     children = np.array([left, right, np.where(tree.missing_go_to_left, left, right)])
     return np.where(left < 0, np.arange(len(left)), children).T.astype(np.uint32, order="C")
-
-
-@njit(cache=True, nogil=True)
-def _walk(X: Array, roots: Array, column: Array, threshold: Array, onward: Array) -> Array:
-    """Each row's leaf in each tree. A few rows walk in step, which leaves no branch to mispredict."""
-    leaves, nodes = np.empty((len(roots), len(X)), np.uint32), np.empty(ROWS_IN_STEP, np.uint32)
-    for start in range(0, len(X), ROWS_IN_STEP):
-        rows = X[start : start + ROWS_IN_STEP]
-        for tree, root in enumerate(roots):
-            nodes[:], moved = root, 1
-            while moved:
-                moved = 0
-                for i in range(len(rows)):
-                    node = nodes[i]
-                    value = rows[i, column[node]]
-                    nodes[i] = onward[node, np.uint32((value > threshold[node]) + 2 * np.isnan(value))]
-                    moved |= nodes[i] ^ node
-            for i in range(len(rows)):
-                leaves[tree, start + i] = nodes[i] - root
-    return leaves

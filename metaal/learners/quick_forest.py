@@ -1,4 +1,4 @@
-"""A random forest that fits a few hundred rows in about a millisecond, for simulations."""
+"""A random forest that fits a few hundred rows in under a millisecond, for simulations."""
 
 from typing import Any, Self
 
@@ -6,8 +6,9 @@ import numpy as np
 from numba import njit
 
 from metaal.arrays import Array
+from metaal.walking import reached_leaves
 
-THRESHOLDS, MAX_DEPTH, BLOCK = 4, 40, 16
+THRESHOLDS, MAX_DEPTH = 4, 40
 
 
 class QuickForest:
@@ -21,12 +22,14 @@ class QuickForest:
 
     def fit(self, X: Array, y: Any) -> Self:
         self.classes_, numbers = np.unique(y, return_inverse=True)
-        columns = np.ascontiguousarray(X.T, np.float32)
-        self.trees_ = _grow_forest(columns, numbers, len(self.classes_), self.n_trees, self.seed)
+        order = np.argsort(numbers, kind="stable")
+        rows = np.ascontiguousarray(X[order], np.float32)
+        *self.nodes_, self.class_of_ = _grow_forest(rows, numbers[order], self.n_trees, self.seed)
         return self
 
     def predict_proba(self, X: Array) -> Array:
-        return _vote(np.ascontiguousarray(X, np.float32), self.trees_, len(self.classes_))
+        leaves = reached_leaves(np.ascontiguousarray(X, np.float32), *self.nodes_)
+        return _vote(leaves, self.class_of_, len(self.classes_))
 
     def predict(self, X: Array) -> Array:
         return self.classes_[self.predict_proba(X).argmax(1)]
@@ -39,100 +42,150 @@ def _draw(state: Array, bound: int) -> int:
     return (((state[0] >> 33) & 0x7FFFFFFF) * bound) >> 31
 
 
-@njit(cache=True, fastmath=True, inline="always")
-def _purity(values: Array, threshold: float, rows: Array, y: Array, counts: Array, left: Array) -> float:
-    """Higher for a lower Gini impurity after the split; 0 if a side is empty."""
-    left[:] = 0
-    for row in rows:
-        left[y[row]] += values[row] <= threshold
-    n_left = left_squares = right_squares = 0
-    for c in range(len(counts)):
-        n_left += left[c]
-        left_squares += left[c] ** 2
-        right_squares += (counts[c] - left[c]) ** 2
-    return left_squares / n_left + right_squares / (len(rows) - n_left) if 0 < n_left < len(rows) else 0.0
+@njit(cache=True, inline="always")
+def _draw_splits(
+    X: Array, y: Array, rows: Array, columns: Array, thresholds: Array, runs: Array, state: Array
+) -> int:
+    """Each is halfway between two rows of different classes. Returns how many."""
+    for i in range(len(rows)):
+        # For each class, where its rows begin and how many they are.
+        first = runs[y[rows[i]], 0] if i and y[rows[i]] == y[rows[i - 1]] else i
+        runs[y[rows[i]], 0], runs[y[rows[i]], 1] = first, i + 1 - first
+    n, per_column = 0, min(THRESHOLDS, len(rows) // 2)
+    for _ in range(len(columns) // THRESHOLDS):
+        column = np.uint32(_draw(state, X.shape[1]))
+        for _ in range(per_column):
+            one = rows[_draw(state, len(rows))]
+            first, size = runs[y[one], 0], runs[y[one], 1]
+            place = _draw(state, len(rows) - size)
+            other = rows[place + size * (place >= first)]
+            columns[n], thresholds[n] = column, (X[one, column] + X[other, column]) * np.float32(0.5)
+            n += X[one, column] != X[other, column]
+    return n
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _best_split(
-    columns: Array, rows: Array, y: Array, counts: Array, left: Array, state: Array
-) -> tuple[int, np.float32]:
-    best, best_column, best_threshold = 0.0, -1, np.float32(0)
-    wanted = int(np.sqrt(len(columns)))
-    for attempt in range(3 * len(columns)):
-        if attempt >= wanted and best_column >= 0:
-            break
-        column = _draw(state, len(columns))
-        values, previous = columns[column], np.float32(np.inf)
-        for _ in range(min(THRESHOLDS, len(rows) // 2 + 1)):
-            one, other = rows[_draw(state, len(rows))], _draw(state, len(rows))
-            while y[rows[other]] == y[one]:
-                other = other + 1 if other + 1 < len(rows) else 0
-            threshold = (values[one] + values[rows[other]]) * np.float32(0.5)
-            if threshold != previous and values[one] != values[rows[other]]:
-                purity, previous = _purity(values, threshold, rows, y, counts, left), threshold
-                if purity > best:
-                    best, best_column, best_threshold = purity, column, threshold
-    return best_column, best_threshold
+def _purest(
+    X: Array, y: Array, rows: Array, copies: Array, columns: Array, thresholds: Array, n: int, sums: Array
+) -> int:
+    """The split of least Gini impurity, or -1 if each leaves a side empty. The rows are in class order."""
+    # For each split: the present class's weight on the left, all weight on the left, and each side's squares.
+    sums[:, :n] = 0
+    of_class = total = np.float32(0)
+    for i, row in enumerate(rows):
+        weight = copies[row]
+        of_class += weight
+        for k in range(n):
+            sums[0, k] += weight * (X[row, columns[k]] <= thresholds[k])
+        if i + 1 == len(rows) or y[rows[i + 1]] != y[row]:
+            for k in range(n):
+                left, sums[0, k] = sums[0, k], 0
+                sums[1, k] += left
+                sums[2, k] += left * left
+                sums[3, k] += (of_class - left) ** 2
+            total, of_class = total + of_class, np.float32(0)
+    best, best_purity = -1, np.float32(0)
+    for k in range(n):
+        if 0 < sums[1, k] < total:
+            purity = sums[2, k] / sums[1, k] + sums[3, k] / (total - sums[1, k])
+            if purity > best_purity:
+                best, best_purity = k, purity
+    return best
+
+
+@njit(cache=True, inline="always")
+def _partition(X: Array, rows: Array, column: int, threshold: float, spare: Array) -> int:
+    """Moves the low rows to the front, keeping their order, and returns their number."""
+    n_low = n_high = 0
+    for i in range(len(rows)):
+        rows[n_low] = spare[n_high] = row = rows[i]
+        is_low = X[row, column] <= threshold
+        n_low, n_high = n_low + is_low, n_high + (not is_low)
+    for i in range(n_high):
+        rows[n_low + i] = spare[i]
+    return n_low
+
+
+@njit(cache=True, inline="always")
+def _bootstrap(copies: Array, bag: Array, state: Array) -> int:
+    """Lists each drawn row once, and returns their number."""
+    copies[:], size = 0, 0
+    for _ in range(len(copies)):
+        copies[_draw(state, len(copies))] += 1
+    for row in range(len(copies)):
+        bag[size] = row
+        size += copies[row] > 0
+    return size
+
+
+@njit(cache=True, inline="always")
+def _majority(y: Array, rows: Array, copies: Array) -> int:
+    best, most, weight = 0, 0.0, 0.0
+    for i, row in enumerate(rows):
+        weight = copies[row] + weight * (y[rows[i - 1]] == y[row])
+        if weight > most:
+            best, most = y[row], weight
+    return best
 
 
 @njit(cache=True, fastmath=True, nogil=True)
-def _grow_forest(columns: Array, y: Array, n_classes: int, n_trees: int, seed: int) -> tuple[Array, ...]:
-    """Per tree and node: the column, the threshold, the left child (the right is next), the class.
-
-    A leaf is its own left child and has an infinite threshold, so walking on from it goes nowhere.
-    """
-    n, state = len(y), np.full(1, seed * 2654435761 + 1, np.int64)
-    column_of, child = np.zeros((n_trees, 2 * n), np.uint32), np.zeros((n_trees, 2 * n), np.uint32)
-    class_of = np.zeros((n_trees, 2 * n), np.uint32)
-    threshold_of = np.full((n_trees, 2 * n), np.finfo(np.float32).max, np.float32)
-    counts, left = np.zeros(n_classes, np.int64), np.zeros(n_classes, np.int64)
-    spans, bag = np.zeros((2 * n, 3), np.int64), np.zeros(n, np.uint32)
+def _grow_forest(X: Array, y: Array, n_trees: int, seed: int) -> tuple[Array, ...]:
+    """The node tables of `reached_leaves`, and each node's class. `y` is sorted."""
+    n, state, n_splits = (
+        len(y),
+        np.full(1, seed * 2654435761 + 1, np.int64),
+        THRESHOLDS * int(np.sqrt(X.shape[1])),
+    )
+    size, roots = 2 * n * n_trees, np.zeros(n_trees, np.uint32)
+    column, class_of, onward = (
+        np.empty(size, np.uint32),
+        np.empty(size, np.uint32),
+        np.empty((size, 3), np.uint32),
+    )
+    threshold, spans = np.empty(size, np.float32), np.empty((2 * n, 3), np.int64)
+    copies, bag, spare = np.empty(n, np.float32), np.empty(n, np.uint32), np.empty(n, np.uint32)
+    columns, thresholds, sums = (
+        np.empty(n_splits, np.uint32),
+        np.empty(n_splits, np.float32),
+        np.empty((4, n_splits), np.float32),
+    )
+    runs, node = np.empty((y[-1] + 1, 2), np.int64), 0
     for tree in range(n_trees):
-        for i in range(n):
-            bag[i] = _draw(state, n)
-        spans[0, 1], node, n_nodes = n, 0, 1
-        while node < n_nodes:
-            start, end, depth = spans[node]
-            rows, counts[:] = bag[start:end], 0
-            for row in rows:
-                counts[y[row]] += 1
-            child[tree, node], class_of[tree, node], column = node, counts.argmax(), -1
-            if counts[class_of[tree, node]] < len(rows) and depth < MAX_DEPTH:
-                column, threshold = _best_split(columns, rows, y, counts, left, state)
-            if column >= 0:
-                middle = start
-                for i in range(start, end):
-                    bag[i], bag[middle] = bag[middle], bag[i]
-                    middle += columns[column, bag[middle]] <= threshold
-                column_of[tree, node], threshold_of[tree, node], child[tree, node] = (
-                    column,
-                    threshold,
-                    n_nodes,
+        roots[tree], root, unused = node, node, node + 1
+        n_drawn = _bootstrap(copies, bag, state)
+        spans[0] = 0, n_drawn, 0
+        while node < unused:
+            start, end, depth = spans[node - root]
+            rows, best = bag[start:end], -1
+            if y[rows[0]] != y[rows[-1]] and depth < MAX_DEPTH:
+                for _ in range(3 * n_splits // THRESHOLDS):
+                    drawn = _draw_splits(X, y, rows, columns, thresholds, runs, state)
+                    best = _purest(X, y, rows, copies, columns, thresholds, drawn, sums)
+                    if best >= 0:
+                        break
+            if best < 0:
+                class_of[node] = _majority(y, rows, copies)
+                column[node], threshold[node], onward[node] = 0, 0, node
+            else:
+                column[node], threshold[node], onward[node] = (
+                    columns[best],
+                    thresholds[best],
+                    (unused, unused + 1, unused),
                 )
-                spans[n_nodes], spans[n_nodes + 1] = (start, middle, depth + 1), (middle, end, depth + 1)
-                n_nodes += 2
+                middle = start + _partition(X, rows, columns[best], thresholds[best], spare)
+                spans[unused - root], spans[unused - root + 1] = (
+                    (start, middle, depth + 1),
+                    (middle, end, depth + 1),
+                )
+                unused += 2
             node += 1
-    return column_of, threshold_of, child, class_of
+    return roots, column[:node], threshold[:node], onward[:node], class_of[:node]
 
 
 @njit(cache=True, nogil=True)
-def _vote(X: Array, trees: tuple[Array, ...], n_classes: int) -> Array:
-    """Walks a block of rows down a tree together, which leaves the processor no branch to mispredict."""
-    column_of, threshold_of, child, class_of = trees
-    votes, nodes = np.zeros((len(X), n_classes), np.float32), np.zeros(BLOCK, np.uint32)
-    for start in range(0, len(X), BLOCK):
-        block = X[start : start + BLOCK]
-        for tree in range(len(child)):
-            nodes[:], moved = 0, 1
-            while moved:
-                moved = 0
-                for i in range(len(block)):
-                    node = nodes[i]
-                    nodes[i] = child[tree, node] + (
-                        block[i, column_of[tree, node]] > threshold_of[tree, node]
-                    )
-                    moved |= nodes[i] ^ node
-            for i in range(len(block)):
-                votes[start + i, class_of[tree, nodes[i]]] += 1
-    return votes / np.float32(len(child))
+def _vote(leaves: Array, class_of: Array, n_classes: int) -> Array:
+    votes = np.zeros((leaves.shape[1], n_classes), np.float32)
+    for reached in leaves:
+        for row, leaf in enumerate(reached):
+            votes[row, class_of[leaf]] += np.float32(1)
+    return votes / np.float32(len(leaves))

@@ -47,9 +47,19 @@ class Policy(Record):
 
     @model_validator(mode="after")
     def _reads_our_features(self) -> Self:
-        if self.features != list(FEATURES) or not all(term.reads(len(FEATURES)) for term in self.terms):
+        is_current = self.feature_version == FEATURE_VERSION
+        expected = [name for name in FEATURES if is_current or name in self.features]
+        if self.features != expected or not all(term.reads(len(expected)) for term in self.terms):
             raise ValueError("its terms must read exactly the features of its feature version")
         return self
+
+    def _upgraded(self) -> Self:
+        """An older policy gives no weight to the features that came after it."""
+        if self.feature_version == FEATURE_VERSION:
+            return self
+        columns = [list(FEATURES).index(name) for name in self.features]
+        terms = [term.moved(columns, len(FEATURES)) for term in self.terms]
+        return type(self)(task=self.task, provenance=self.provenance, terms=terms)
 
     def __call__(self, pool: Pool, n: int, rng: np.random.Generator) -> Rows:
         return np.array([pick.row for pick in self.picks(pool, n, rng)])
@@ -104,7 +114,7 @@ class Policy(Record):
             ) from error
         _check_header(content, name)
         try:
-            return cls.model_validate(content)
+            return cls.model_validate(content)._upgraded()
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "the top"
@@ -116,10 +126,10 @@ def _check_header(content: Any, name: str) -> None:
     if not isinstance(content, dict) or content.get("format") != "metaal-policy":
         raise MetaalError(f"{name} is JSON, but not a metaal policy. Use a file that `metaal train` wrote.")
     for key, ours in (("version", FORMAT_VERSION), ("feature_version", FEATURE_VERSION)):
-        if content.get(key) != ours:
+        if content.get(key) not in range(1, ours + 1):
             raise MetaalError(
-                f"{name} has {key.replace('_', ' ')} {content.get(key)!r}, and this metaal reads {ours}. "
-                "Upgrade metaal, or train the policy again."
+                f"{name} has {key.replace('_', ' ')} {content.get(key)!r}, and this metaal reads "
+                f"up to {ours}. Upgrade metaal, or train the policy again."
             )
     if content.pop("checksum", None) != _checksum(content):
         raise MetaalError(f"{name} was changed after it was saved. Restore the file, or train it again.")

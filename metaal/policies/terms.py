@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -26,6 +26,13 @@ class Linear(Record):
 
     def reads(self, n_features: int) -> bool:
         return len(self.weights) == n_features
+
+    def moved(self, columns: list[int], n_features: int) -> Self:
+        """The same term for a wider table, in which its features stand at `columns`."""
+        return type(self)(weights=_spread(self.weights, columns, n_features))
+
+    def scaled(self, factor: float) -> Self:
+        return type(self)(weights=[factor * weight for weight in self.weights])
 
     def score(self, features: Array) -> Array:
         return features @ self._weights
@@ -65,6 +72,16 @@ class Network(Record):
     def reads(self, n_features: int) -> bool:
         return len(self.layers[0].weights[0]) == n_features
 
+    def moved(self, columns: list[int], n_features: int) -> Self:
+        first, *later = self.layers
+        weights = [_spread(row, columns, n_features) for row in first.weights]
+        return type(self)(layers=[Layer(weights=weights, bias=first.bias), *later])
+
+    def scaled(self, factor: float) -> Self:
+        *earlier, last = self.layers
+        last = Layer(weights=[[factor * weight for weight in last.weights[0]]], bias=[factor * last.bias[0]])
+        return type(self)(layers=[*earlier, last])
+
     def score(self, features: Array) -> Array:
         *hidden, (last_weights, last_bias) = self._arrays
         for weights, bias in hidden:
@@ -103,15 +120,37 @@ class Trees(Record):
     def reads(self, n_features: int) -> bool:
         return set(self.feature) <= set(range(n_features))
 
-    def score(self, features: Array) -> Array:
-        from metaal.policies.walking import sum_leaves
+    def moved(self, columns: list[int], n_features: int) -> Self:
+        return self._with(feature=[columns[feature] for feature in self.feature])
 
-        return sum_leaves(np.ascontiguousarray(features, np.float32), *self._arrays)
+    def scaled(self, factor: float) -> Self:
+        values = [
+            value if left else factor * value for value, left in zip(self.threshold, self.left, strict=True)
+        ]
+        return self._with(threshold=values)
+
+    def _with(self, **changes: Any) -> Self:
+        return type(self)(**self.model_dump() | changes)
+
+    def score(self, features: Array) -> Array:
+        from metaal.walking import reached_leaves
+
+        _, _, values, _ = self._arrays
+        return values[reached_leaves(np.ascontiguousarray(features, np.float32), *self._arrays)].sum(0)
 
     @cached_property
     def _arrays(self) -> tuple[Array, ...]:
-        indexes = (np.array(values, np.uint32) for values in (self.roots, self.feature, self.left))
-        return *indexes, np.array(self.threshold)
+        left = np.array(self.left)[:, None]
+        onward = np.where(left > 0, np.add(left, [0, 1, 0]), np.arange(len(left))[:, None])
+        roots, feature, onward = (
+            np.array(values, np.uint32) for values in (self.roots, self.feature, onward)
+        )
+        return roots, feature, np.array(self.threshold), onward
+
+
+def _spread(weights: list[float], columns: list[int], n_features: int) -> list[float]:
+    placed = dict(zip(columns, weights, strict=True))
+    return [placed.get(column, 0) for column in range(n_features)]
 
 
 Term = Annotated[Linear | Network | Trees, Field(discriminator="kind")]

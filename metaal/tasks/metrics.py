@@ -7,17 +7,17 @@ import numpy as np
 from metaal.arrays import Array, TaskKind
 
 
-def accuracy(truth: Array, predicted: Array) -> float:
-    return float(np.mean(truth == predicted))
+def accuracy(truth: Array, predicted: Array, weights: Array | None = None) -> float:
+    return float(np.average(truth == predicted, weights=weights))
 
 
-def balanced_accuracy(truth: Array, predicted: Array) -> float:
-    hits, actual, _ = _class_counts(truth, predicted)
+def balanced_accuracy(truth: Array, predicted: Array, weights: Array | None = None) -> float:
+    hits, actual, _ = _class_counts(truth, predicted, weights)
     return float(np.mean(hits[actual > 0] / actual[actual > 0]))
 
 
-def macro_f1(truth: Array, predicted: Array) -> float:
-    hits, actual, claimed = _class_counts(truth, predicted)
+def macro_f1(truth: Array, predicted: Array, weights: Array | None = None) -> float:
+    hits, actual, claimed = _class_counts(truth, predicted, weights)
     present = actual + claimed > 0
     return float(np.mean(2 * hits[present] / (actual + claimed)[present]))
 
@@ -26,12 +26,15 @@ def rmse(truth: Array, predicted: Array) -> float:
     return float(np.sqrt(np.mean((truth - predicted) ** 2)))
 
 
-def _class_counts(truth: Array, predicted: Array) -> list[Array]:
+def _class_counts(truth: Array, predicted: Array, weights: Array | None) -> list[Array]:
     size = max(truth.max(), predicted.max()) + 1
-    return [np.bincount(labels, minlength=size) for labels in (truth[truth == predicted], truth, predicted)]
+    hits = (truth == predicted) * (1 if weights is None else weights)
+    return [
+        np.bincount(*counted, size) for counted in ((truth, hits), (truth, weights), (predicted, weights))
+    ]
 
 
-CLASSIFICATION_METRICS: dict[str, Callable[[Array, Array], float]] = {
+CLASSIFICATION_METRICS: dict[str, Callable[..., float]] = {
     "accuracy": accuracy,
     "balanced_accuracy": balanced_accuracy,
     "macro_f1": macro_f1,

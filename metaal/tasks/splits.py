@@ -45,8 +45,8 @@ def split_task(
     return FLAWS[flaw](sound, rng)
 
 
-def check_flaw(flaw: str, kind: TaskKind) -> None:
-    if kind == "regression" and flaw not in ("none", "junk", "copies"):
+def check_flaw(flaw: str, task: TaskKind) -> None:
+    if task == "regression" and flaw not in ("none", "junk", "copies"):
         raise MetaalError(f"The flaw {flaw!r} is about classes. For regression, choose junk or copies.")
 
 

@@ -5,23 +5,42 @@ from dataclasses import replace
 import numpy as np
 
 from metaal.arrays import Array, Rows
+from metaal.points import Points
 from metaal.tasks.task import Task
 
 MAX_COLUMNS = 128
 
 
 def varied(task: Task, rng: np.random.Generator, n_rows: int) -> Task:
-    """Up to `n_rows` rows, perhaps with columns dropped, or classes merged, dropped or thinned."""
+    """Up to `n_rows` rows, perhaps with columns dropped, another question, or classes merged or thinned."""
     if task.kind == "regression":
         rows = rng.permutation(len(task.y))[:n_rows]
         y = task.y[rows]
     else:
+        task = _with_another_question(task, rng, n_rows) if rng.random() < 0.2 else task
         rows, y = _with_other_classes(task.y, rng, n_rows)
     width = task.X.shape[1]
     n_columns = width if width < 4 or rng.random() < 0.6 else rng.integers(width // 2, width)
     X = task.X[np.ix_(rows, np.sort(rng.choice(width, min(n_columns, MAX_COLUMNS), replace=False)))]
     # A wide task gives up columns for speed; the rest make up its length, which a penalized learner feels.
     return replace(task, X=X * np.float32(np.sqrt(max(1, n_columns / MAX_COLUMNS))), y=y)
+
+
+def _with_another_question(task: Task, rng: np.random.Generator, n_rows: int) -> Task:
+    """Some columns are hidden, and their cluster is the class: a new task on the geometry of real data."""
+    X, columns = task.X[rng.permutation(len(task.y))[:n_rows]], rng.permutation(task.X.shape[1])
+    is_wide = len(columns) >= 48
+    shown, hidden = np.split(columns, [-min(len(columns) // 3, MAX_COLUMNS) if is_wide else -1])
+    n_classes = int(np.exp(rng.uniform(np.log(2), np.log(80 if is_wide else 6))))
+    points = Points.of(X[:, hidden])
+    centers = points[rng.integers(len(X), size=n_classes)]
+    for _ in range(4):
+        y = np.unique(points.nearest(centers), return_inverse=True)[1]
+        members = y == np.arange(y.max() + 1)[:, None]
+        centers = Points.of(members / members.sum(1, keepdims=True) @ points.X)
+    if len(shown) < 2 or np.bincount(y).max() > 0.9 * len(y):
+        return task
+    return replace(task, X=X[:, shown], y=y)
 
 
 def _with_other_classes(y: Array, rng: np.random.Generator, n_rows: int) -> tuple[Rows, Array]:

@@ -14,8 +14,8 @@ class Checkpoint(BaseModel):
     recipe: str
     """A digest of all that must stay the same for resuming to make sense."""
     latest: Policy
-    best: Policy
-    best_area: float | None = None
+    best: Policy | None = None
+    """Of those judged so far."""
     episodes: int = 0
     seconds: float = 0
 
@@ -25,7 +25,7 @@ class Checkpoint(BaseModel):
             # A training that was stopped before its first checkpoint may have left practice on other data.
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True, exist_ok=True)
-            return cls(recipe=recipe, latest=start, best=start)
+            return cls(recipe=recipe, latest=start)
         try:
             checkpoint = cls.model_validate_json(path.read_bytes())
         except ValidationError as error:

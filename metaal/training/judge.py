@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
-from scipy import stats
 from threadpoolctl import threadpool_limits
 
 from metaal.arrays import Array
+from metaal.comparison.statistics import interval
 from metaal.envs import Settings
 from metaal.envs.jobs import draw_job
 from metaal.errors import MetaalError, unknown
-from metaal.policies import StrategyLike
+from metaal.policies import Policy, StrategyLike
 from metaal.policies.rules import RULE_TO_BEAT
 from metaal.tasks import Task
 
 HELD_OUT_SHARE = 0.2
+START = "the policy it started from"
 
 
 def hold_out(tasks: list[Task], names: Sequence[str], seed: int) -> tuple[list[Task], list[Task]]:
@@ -73,8 +75,7 @@ class Judge:
 def paired_difference(areas: Array, others: Array) -> list[float]:
     """The mean, and the ends of its 95% interval over jobs."""
     differences = areas - others
-    reach = stats.t.ppf(0.975, len(areas) - 1) * differences.std(ddof=1) / np.sqrt(len(areas))
-    return [round(float(differences.mean() + shift), 2) for shift in (0, -reach, reach)]
+    return [round(float(value), 2) for value in (differences.mean(), *interval(differences))]
 
 
 def verdict(differences: dict[str, list[float]], where: str, metric: str) -> str:
@@ -85,3 +86,10 @@ def verdict(differences: dict[str, list[float]], where: str, metric: str) -> str
         standing = "better than" if low > 0 else "worse than" if high < 0 else "not clearly better than"
         lines.append(f"  {mean:+.2f} [{low:+.2f}, {high:+.2f}]  {standing} {rival}")
     return "\n".join(lines)
+
+
+def advice(policy: Policy, start: str | None) -> str:
+    differences: Any = policy.provenance.results["differences"]
+    if differences[START][1] > 0:
+        return "Use it as the strategy of a Loop, a project or a comparison."
+    return f"These runs don't show that training helped, so keep using {start or 'learned'}, or train for longer."

@@ -13,7 +13,7 @@ from metaal.envs import LabelingEnv, LabelingVectorEnv, Settings
 from metaal.envs.sb3 import RelativeRewardVecEnv
 from metaal.policies import Policy
 from metaal.policies.terms import Term
-from metaal.training.network import CandidatePolicy, Scorer
+from metaal.training.network import CandidatePolicy, Extractor
 
 ENVS, COPIES, MINIBATCH = 64, 8, 640
 MAX_STEPS = 640
@@ -43,7 +43,7 @@ class PPOTrainer:
             device="cpu",
         )
         self.agent.set_logger(Logger(None, []))
-        self.scorer = cast(Scorer, self.agent.policy.mlp_extractor)
+        self.scorer = cast(Extractor, self.agent.policy.mlp_extractor).scorer
         self.scorer.load(policy.terms, _typical_features(settings, policy))
 
     def practice(self, progress: float) -> int:

@@ -12,18 +12,18 @@ from typing import Any
 from metaal.comparison.inputs import gather_tasks
 from metaal.envs import Settings
 from metaal.envs.jobs import with_loaded_tasks
-from metaal.errors import MetaalError, require, unknown
+from metaal.errors import MetaalError
 from metaal.loop.asking import whole_number
 from metaal.policies import Policy
 from metaal.policies.files import policy_for
 from metaal.policies.policy import Provenance
 from metaal.tasks.sources import refuse_writing_into
 from metaal.training.checkpoint import Checkpoint
-from metaal.training.judge import Judge, hold_out, paired_difference, verdict
-from metaal.training.schedule import Limit, Trainer, practice
+from metaal.training.judge import START, Judge, hold_out, paired_difference, verdict
+from metaal.training.methods import check_method, make_trainer
+from metaal.training.schedule import Limit, practice
 from metaal.training.start import starting_rule
 
-METHODS = ("ppo", "lightgbm")
 PolicyLike = str | PathLike[str] | Policy | None
 
 
@@ -49,17 +49,17 @@ def train(
 
     Args:
         data: Files, folders, bundled names, `openml:NAME`, `(X, y)` or DataFrames; else the bundled sets.
-        method: "lightgbm", or "ppo", which needs the `rl` extra.
+        method: "lightgbm"; "network", which needs the `torch` extra; or "ppo", which needs `rl`.
         out: Where to save the policy. Until the end, a checkpoint beside it lets the same call resume.
         env: A TOML file of environment settings; further keyword arguments override it.
         minutes: When to stop. With neither this nor `episodes`, 5.
         episodes: When to stop, regardless of the machine's speed.
         start: A policy to fine-tune, such as "learned".
-        teacher: A policy whose scores the LightGBM ranker also learns from.
+        teacher: A policy for LightGBM to imitate, in place of learning from trials.
         held_out: The names of the datasets to judge on. By default, a random fifth.
         workers: Processes to use; -1 is one per core.
     """
-    _check_method(method, teacher)
+    check_method(method, teacher is not None)
     limit, seed = Limit.of(minutes, episodes), whole_number(seed, "The seed")
     workers = workers if workers == -1 else whole_number(workers, "The number of workers", 1)
     if out is not None and Path(out).is_dir():
@@ -69,7 +69,9 @@ def train(
     taught_by = None if teacher is None else policy_for(chosen.task, teacher)
     held_out = [held_out] if isinstance(held_out, str) else held_out
     practiced, judged = hold_out(chosen.tasks or [], held_out, seed)
-    judge = Judge(Settings.of(chosen, tasks=judged, synthetic=0, vary=False), limit.judging_jobs, workers)
+    judge = Judge(
+        Settings.of(chosen, tasks=judged, synthetic=0, vary=False, long_jobs=0), limit.judging_jobs, workers
+    )
     inherited = first.provenance.datasets | (taught_by.provenance.datasets if taught_by else {})
     provenance = Provenance(
         method=method,
@@ -82,12 +84,10 @@ def train(
     with ExitStack() as stack:
         folder = Path(f"{out}.checkpoint" if out else stack.enter_context(TemporaryDirectory()))
         checkpoint = Checkpoint.resume(folder, hashlib.sha256(recipe.encode()).hexdigest(), first)
-        # A resumed training must not replay the episodes that it has had.
-        fresh_seed = seed * 1_000_003 + checkpoint.episodes
-        course = Settings.of(chosen, tasks=practiced), checkpoint.latest, fresh_seed, workers
-        with closing(_trainer(method, course, first, taught_by, folder)) as trainer:
-            practice(trainer, checkpoint, folder, judge, limit, progress)
-        policy = _with_results(checkpoint.best, provenance, judge, first)
+        course = Settings.of(chosen, tasks=practiced), first, taught_by, checkpoint, folder, seed, workers
+        with closing(make_trainer(method, *course)) as trainer:
+            best = practice(trainer, checkpoint, folder, judge, limit, progress)
+        policy = _with_results(best, provenance, judge, first)
         if out:
             policy.save(out)
             shutil.rmtree(folder)
@@ -106,25 +106,8 @@ def _settings(data: Any, env: Any, out: str | PathLike[str] | None, changes: dic
     return with_loaded_tasks(settings)
 
 
-def _trainer(
-    method: str,
-    course: tuple[Settings, Policy, int, int],
-    first: Policy,
-    teacher: Policy | None,
-    folder: Path,
-) -> Trainer:
-    """Imports only the library that the method needs: beside torch, LightGBM can crash on macOS."""
-    if method == "ppo":
-        from metaal.training.ppo import PPOTrainer
-
-        return PPOTrainer(*course)
-    from metaal.training.ranker import RankerTrainer
-
-    return RankerTrainer(*course, first, teacher, folder)
-
-
 def _with_results(best: Policy, provenance: Provenance, judge: Judge, first: Policy) -> Policy:
-    rivals: dict[str, Any] = {judge.rule: judge.rule, "random": "random", "the policy it started from": first}
+    rivals: dict[str, Any] = {judge.rule: judge.rule, "random": "random", START: first}
     # Fresh jobs, since the best of several checkpoints is flattered by the jobs that chose it.
     areas = judge.areas(best, trial=1)
     differences = {name: paired_difference(areas, judge.areas(one, trial=1)) for name, one in rivals.items()}
@@ -132,12 +115,3 @@ def _with_results(best: Policy, provenance: Provenance, judge: Judge, first: Pol
     results = {"differences": differences, "verdict": verdict(differences, where, judge.settings.reward)}
     filled = provenance.model_copy(update={"episodes": best.provenance.episodes, "results": results})
     return best.model_copy(update={"provenance": filled})
-
-
-def _check_method(method: str, teacher: PolicyLike) -> None:
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
-    if method == "ppo":
-        require("stable_baselines3", extra="rl", purpose="PPO")
-        if teacher is not None:
-            raise MetaalError("Only the lightgbm method takes a teacher. To continue a policy, use --from.")

@@ -8,14 +8,16 @@ from typing import Protocol, Self
 
 from tqdm import tqdm
 
+from metaal.arrays import Array
+from metaal.comparison.statistics import interval
 from metaal.errors import MetaalError
-from metaal.policies.policy import Provenance
+from metaal.policies.policy import Policy, Provenance
 from metaal.policies.terms import Term
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.judge import Judge
 
 DEFAULT_MINUTES = 5
-JUDGED_AT = (0.4, 0.7, 0.85, 1.0)
+JUDGED_AT = (0.4, 0.7, 1.0)
 BAR = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
@@ -51,32 +53,35 @@ class Limit:
 
 def practice(
     trainer: Trainer, state: Checkpoint, folder: Path, judge: Judge, limit: Limit, show: bool
-) -> None:
+) -> Policy:
+    """Returns the checkpoint to keep."""
+    best_areas = None
     with tqdm(total=1, initial=limit.progress(state), bar_format=BAR, disable=not show) as bar:
-        rule_area = judge.areas(judge.rule).mean()
-        if state.best_area is not None:
-            # Resumed with another limit, the judge plays other jobs, whose scores are not comparable.
-            state.best_area = float(judge.areas(state.best).mean())
-        while (before := limit.progress(state)) < 1 or state.best_area is None:
+        while (before := limit.progress(state)) < 1 or state.best is None:
             began = time.monotonic()
             state.episodes += trainer.practice(before)
             state.seconds += time.monotonic() - began
             now = limit.progress(state)
-            _take_stock(trainer, state, judge, due=now == 1 or any(before < at <= now for at in JUDGED_AT))
+            is_due = now == 1 or any(before < at <= now for at in JUDGED_AT)
+            changes = {
+                "terms": trainer.terms(refit=is_due),
+                "provenance": Provenance(episodes=state.episodes),
+            }
+            state.latest = state.latest.model_copy(update=changes)
+            if is_due:
+                best_areas = _take_stock(state, judge, best_areas)
             state.save(folder)
-            lead = (
-                ""
-                if state.best_area is None
-                else f", best {state.best_area - rule_area:+.2f} over {judge.rule}"
-            )
-            bar.set_postfix_str(f"{state.episodes:,} episodes{lead}", refresh=False)
+            bar.set_postfix_str(f"{state.episodes:,} episodes", refresh=False)
             bar.update(now - bar.n)
+    return state.best
 
 
-def _take_stock(trainer: Trainer, state: Checkpoint, judge: Judge, due: bool) -> None:
-    changes = {"terms": trainer.terms(refit=due), "provenance": Provenance(episodes=state.episodes)}
-    state.latest = state.latest.model_copy(update=changes)
-    if due:
-        area = float(judge.areas(state.latest).mean())
-        if state.best_area is None or area > state.best_area:
-            state.best, state.best_area = state.latest, area
+def _take_stock(state: Checkpoint, judge: Judge, best_areas: Array | None) -> Array:
+    """Judging is noisy and practice usually helps, so the latest is kept unless it is clearly worse."""
+    areas = judge.areas(state.latest)
+    if state.best is not None:
+        best_areas = judge.areas(state.best) if best_areas is None else best_areas
+        if interval(areas - best_areas)[1] < 0:
+            return best_areas
+    state.best = state.latest
+    return areas

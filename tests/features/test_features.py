@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,11 +8,14 @@ from scipy.spatial.distance import cdist
 from scipy.stats import entropy
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
+from sklearn.model_selection import cross_val_predict
 
 from metaal import Loop
 from metaal.features import FEATURES, LIMIT
 from metaal.features.batch import Batch
 from metaal.features.gains import Coverage, Posterior
+from metaal.features.lessons import Lessons
+from metaal.features.opinion import second_opinion
 from metaal.features.scene import NOISE, Scene
 from metaal.features.shortlist import draw_shortlist, rank_open_rows
 
@@ -50,6 +55,49 @@ def test_variance_reduction_is_that_of_a_refitted_gaussian_process(blobs):
     for slot in (0, 7, 100):
         expected = np.delete(scene.weights * (variances(3) - variances(3, slot)), slot).sum()
         assert posterior.gains[0, slot] == pytest.approx(expected, rel=0.01)
+
+
+def test_the_second_opinion_knows_how_it_would_predict_each_label_if_that_were_left_out(blobs):
+    pool, rng = loop_with_labels(*blobs).pool(), np.random.default_rng(0)
+    scene = Scene(pool, draw_shortlist(pool, rank_open_rows(pool, 10, rng), rng), pool.pending, rng)
+    member, targets = second_opinion(scene, scene.smooth_process(), 30, rng).smooth, np.eye(3)[scene.y]
+    process = GaussianProcessRegressor(RBF(0.5**0.5), alpha=NOISE, optimizer=None)
+    means = cross_val_predict(process, scene.focused[scene.labeled], targets - targets.mean(0), cv=30)
+    odds = np.maximum(means + targets.mean(0), 1e-3) ** 2
+    np.testing.assert_allclose(member.left_out, odds / odds.sum(1, keepdims=True), atol=2e-3)
+
+
+def test_teaching_follows_a_pick_as_if_it_were_measured_anew(blobs):
+    pool, rng = loop_with_labels(*blobs).pool(), np.random.default_rng(0)
+    shortlist = draw_shortlist(pool, rank_open_rows(pool, 10, rng), rng)
+    scene = Scene(pool, shortlist, pool.pending, rng)
+    opinion, process = second_opinion(scene, scene.smooth_process(), 30, rng), scene.linear_process()
+    linear = Posterior(process.covariance, process.noise, np.stack([scene.weights] * 2))
+    anew = partial(Lessons, scene, opinion, linear, shortlist.ranks, scene.weights, pool.y)
+    followed = anew()
+    linear.pick(5)
+    followed.pick(5)
+    for name in ("teaching", "boundary_teaching"):
+        np.testing.assert_allclose(followed.columns()[name], anew().columns()[name], atol=1e-3)
+
+
+def test_a_pick_makes_labels_of_its_class_less_scarce(blobs):
+    loop = loop_with_labels(*blobs, n=9)
+    batch = Batch(loop.pool(), 10, np.random.default_rng(0))
+    classes, before = loop.predict(blobs[0][batch.rows]), columns(batch)["label_scarcity"]
+    batch.pick(len(classes) - 1)
+    fall = before - columns(batch)["label_scarcity"]
+    assert fall[classes == classes[-1]].mean() > 2 * fall[classes != classes[-1]].mean() > 0
+
+
+def test_a_curved_boundary_shows_as_curvature_and_regret():
+    X = np.random.default_rng(0).normal(size=(600, 2))
+    straight, curved = (
+        columns(Batch(loop_with_labels(X, y, 100).pool(), 1, np.random.default_rng(0)))
+        for y in (X[:, 0] > 0, np.hypot(*X.T) > 1.1)
+    )
+    for name in ("curvature", "regret"):
+        assert curved[name][0] > straight[name][0] + 0.5
 
 
 def test_coverage_gain_is_the_rise_in_mean_cover():

@@ -22,6 +22,31 @@ def resigned(change):
     return json.dumps(content | {"checksum": checksum}).encode()
 
 
+def test_a_version_1_file_finds_each_of_its_features_by_name():
+    names, rng = json.loads((FIXTURES / "version-1.json").read_text())["features"], np.random.default_rng(0)
+    weights, hidden, features = (
+        rng.normal(size=len(names)),
+        rng.normal(size=len(names)),
+        rng.normal(size=(50, len(FEATURES))),
+    )
+    terms = [
+        {"kind": "linear", "weights": weights.tolist()},
+        {"kind": "network", "layers": [{"weights": [hidden.tolist()], "bias": [1]}]},
+        {
+            "kind": "trees",
+            "roots": [0],
+            "feature": [len(names) - 1, 0, 0],
+            "threshold": [0, -2, 2],
+            "left": [1, 0, 0],
+        },
+    ]
+    policy = Policy.from_json(resigned(lambda content: content.update(terms=terms)))
+    old = features[:, [list(FEATURES).index(name) for name in names]]
+    expected = old @ (weights + hidden) + 1 + 2 * np.sign(old[:, -1])
+    assert policy.score(features) == pytest.approx(expected, abs=1e-4)
+    assert Policy.from_json(policy.to_json()) == policy
+
+
 def test_a_version_1_file_still_opens_and_scores_the_same():
     features = np.zeros((2, len(FEATURES)), np.float32)
     features[1, 1] = 1

@@ -1,4 +1,6 @@
 import sys
+from functools import partial
+from importlib import import_module
 
 import lightgbm
 import numpy as np
@@ -16,8 +18,10 @@ from metaal.policies.terms import Linear
 from metaal.tasks import Task
 from metaal.tasks.synthetic import synthetic_task
 from metaal.training.checkpoint import Checkpoint
+from metaal.training.correction import corrected, group_sums
+from metaal.training.examples import ExampleTrainer
 from metaal.training.judge import Judge
-from metaal.training.ranker import RankerTrainer, as_trees
+from metaal.training.ranker import as_trees
 
 QUICK = {"budget": 12, "batch_size": 4, "pool_size": 100, "test_size": 100, "workers": 1, "progress": False}
 FEATURE_TABLE = np.random.default_rng(0).normal(size=(500, len(FEATURES))).astype(np.float32)
@@ -36,13 +40,16 @@ def test_exported_trees_score_as_lightgbm_does():
 
 
 def test_the_network_scores_as_its_policy_file_does():
-    torch = pytest.importorskip("torch")
-    from metaal.training.network import Scorer
+    pytest.importorskip("stable_baselines3")
+    import torch
 
-    scorer, policy = Scorer(), load_policy("ppo")
+    from metaal.training.network import Extractor
+
+    extractor, policy = Extractor(), load_policy("ppo")
+    scorer = extractor.scorer
     scorer.load(policy.terms, torch.from_numpy(3 * FEATURE_TABLE + 1))
     observation = torch.from_numpy(np.c_[FEATURE_TABLE, np.arange(500) > 0].astype(np.float32))
-    scores = scorer.forward_actor(observation[None])[0].detach().numpy()
+    scores = extractor.forward_actor(observation[None])[0].detach().numpy()
     assert scores[0] < -1e6
     np.testing.assert_allclose(scores[1:], policy.score(FEATURE_TABLE)[1:], atol=1e-3)
     np.testing.assert_allclose(Policy(terms=scorer.terms()).score(FEATURE_TABLE)[1:], scores[1:], atol=1e-3)
@@ -55,6 +62,45 @@ def test_ppo_improves_a_bad_policy():
     policy = train([], method="ppo", episodes=500, start=start, **settings)
     weights = dict(zip(FEATURES, policy.terms[0].weights, strict=True))
     assert weights["outlier_score"] < 0.3
+    assert policy.provenance.results["differences"]["the policy it started from"][0] > 0
+
+
+def regression_named(method):
+    if method == "network":
+        pytest.importorskip("torch")
+    module, name = {"network": ("scorer", "network_for_gains"), "lightgbm": ("ranker", "trees_for_gains")}[
+        method
+    ]
+    return partial(getattr(import_module(f"metaal.training.{module}"), name), threads=1)
+
+
+def made_up_trials(worth, noise, n=1500):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(n, 12, len(FEATURES))).astype(np.float16)
+    members = rng.random((n, 16, 12)) < 0.3
+    gains = group_sums(worth(features.astype(np.float32)), members) + noise * rng.normal(size=(n, 16))
+    return [features, members, gains.astype(np.float32)]
+
+
+@pytest.mark.parametrize("method", ["lightgbm", "network"])
+def test_the_correction_finds_what_single_rows_are_worth_from_the_gains_of_groups(method):
+    start = linear(confidence=1)
+    trials = made_up_trials(lambda table: 0.2 * (table[..., 0] + table[..., 3]), noise=0.5)
+    policy = Policy(terms=corrected(start, regression_named(method), trials))
+    correction = policy.score(FEATURE_TABLE) - start.score(FEATURE_TABLE)
+    assert np.corrcoef(correction, FEATURE_TABLE[:, 3])[0, 1] > 0.8
+
+
+@pytest.mark.parametrize("method", ["lightgbm", "network"])
+def test_trials_that_are_all_noise_leave_the_policy_nearly_as_it_was(method):
+    start, trials = linear(confidence=1), made_up_trials(lambda table: 0 * table[..., 0], noise=1)
+    policy = Policy(terms=corrected(start, regression_named(method), trials))
+    assert np.corrcoef(policy.score(FEATURE_TABLE), start.score(FEATURE_TABLE))[0, 1] > 0.95
+
+
+def test_trials_improve_a_bad_policy():
+    settings = QUICK | {"learners": "quick_logistic", "budget": 30, "batch_size": 10, "test_size": 300}
+    policy = train([], episodes=64, start=linear(outlier_score=1, margin=1), **settings)
     assert policy.provenance.results["differences"]["the policy it started from"][0] > 0
 
 
@@ -78,7 +124,7 @@ def test_the_same_seed_gives_the_same_policy():
 
 
 def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
-    practice, calls = RankerTrainer.practice, []
+    practice, calls = ExampleTrainer.practice, []
 
     def interrupted(self, progress):
         calls.append(progress)
@@ -86,14 +132,15 @@ def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return practice(self, progress)
 
-    monkeypatch.setattr(RankerTrainer, "practice", interrupted)
-    recipe = {"episodes": 64, "out": tmp_path / "policy.json", **QUICK}
+    monkeypatch.setattr(ExampleTrainer, "practice", interrupted)
+    recipe = {"episodes": 32, "out": tmp_path / "policy.json", **QUICK}
     with pytest.raises(KeyboardInterrupt):
         train([], **recipe)
     with pytest.raises(MetaalError, match="other data or settings"):
         train([], **recipe, seed=1)
-    train([], **recipe)
+    resumed = train([], **recipe)
     assert calls == [0, 0.25, 0.5, 0.5, 0.75]
+    assert resumed == train([], **recipe | {"out": None})
     assert [path.name for path in tmp_path.iterdir()] == ["policy.json"]
 
 
@@ -105,14 +152,26 @@ def test_resuming_with_another_limit_judges_all_checkpoints_on_the_same_jobs(tmp
         return episodes - 1000.0 * self.n_jobs + np.arange(self.n_jobs)
 
     monkeypatch.setattr(Judge, "areas", later_is_better_but_more_jobs_are_harder)
-    monkeypatch.setattr(RankerTrainer, "practice", lambda self, progress: 16)
+    monkeypatch.setattr(ExampleTrainer, "practice", lambda self, progress: 16)
     with pytest.raises(KeyboardInterrupt):
         train([], episodes=32, out=tmp_path / "policy.json", **QUICK)
     assert train([], episodes=960, out=tmp_path / "policy.json", **QUICK).provenance.episodes == 960
 
 
+@pytest.mark.parametrize(("loss", "kept"), [(0.1, 32), (10, 16)])
+def test_the_latest_checkpoint_is_kept_unless_it_is_clearly_worse(loss, kept, monkeypatch):
+    def noisy_and_declining(self, strategy, trial=0):
+        episodes = strategy.provenance.episodes if isinstance(strategy, Policy) else 0
+        luck = np.random.default_rng(episodes).normal(size=self.n_jobs)
+        return luck - luck.mean() - loss * episodes / 16
+
+    monkeypatch.setattr(Judge, "areas", noisy_and_declining)
+    monkeypatch.setattr(ExampleTrainer, "practice", lambda self, progress: 16)
+    assert train([], episodes=32, **QUICK).provenance.episodes == kept
+
+
 def test_practice_from_before_the_first_checkpoint_is_not_inherited(tmp_path):
-    (tmp_path / "queries-000000.npz").touch()
+    (tmp_path / "examples-000000.npz").touch()
     Checkpoint.resume(tmp_path, "another recipe", linear(margin=-1))
     assert not list(tmp_path.iterdir())
 
@@ -126,9 +185,9 @@ def test_the_policy_is_not_written_over_or_among_the_data(tmp_path):
         train(tmp_path, out=tmp_path / "policy.json", episodes=1, **QUICK)
 
 
-@pytest.mark.parametrize("method", ["lightgbm", "ppo"])
+@pytest.mark.parametrize("method", ["lightgbm", "network", "ppo"])
 def test_a_policy_trained_on_two_files_serves_on_a_third(method, tmp_path):
-    if method == "ppo":
+    if method != "lightgbm":
         pytest.importorskip("stable_baselines3")
     tasks = {name: synthetic_task(np.random.default_rng(seed), 200) for seed, name in enumerate("abc")}
     for name, task in tasks.items():
@@ -175,6 +234,7 @@ def test_ppo_without_its_extra_says_what_to_install(monkeypatch):
     ("arguments", "cause"),
     [
         ({"method": "dqn"}, "ppo, lightgbm"),
+        ({"definition": "x.toml"}, "no environment setting"),
         ({"minutes": 0}, "above 0"),
         ({"data": Task("ids", FEATURE_TABLE, np.arange(500))}, "500 classes in 500 rows"),
         ({"teacher": "lerned"}, "shipped policy: learned"),
