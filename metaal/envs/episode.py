@@ -12,7 +12,7 @@ class Episode:
     """Goes through the same `Loop` and `Batch` as a deployed policy, with the picking left to the caller."""
 
     def __init__(self, job: Job, seed: int) -> None:
-        self.job, self.seed, self.simulation = job, seed, job.start(seed)
+        self.job, self.simulation = job, job.start(seed)
         self.score = job.score(self.simulation)
         self.done = False
         self._sizes = iter(job.batch_sizes)

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from metaal.arrays import Array, Rows
-from metaal.envs.hedging import hedged_predictions
 from metaal.envs.settings import Settings
 from metaal.policies import StrategyLike
 from metaal.simulation import Simulation, pool_flaw
 from metaal.tasks import Split, Task, split_task
-from metaal.tasks.metrics import CLASSIFICATION_METRICS, REWARDS
+from metaal.tasks.metrics import REWARDS
 from metaal.tasks.sources import BUNDLED, load_tasks
 from metaal.tasks.synthetic import synthetic_regression_task, synthetic_task
 from metaal.tasks.variation import varied
@@ -36,25 +34,6 @@ class Job:
 
     def score(self, simulation: Simulation) -> float:
         return REWARDS[self.settings.task][self.settings.reward](self.split.y_test, simulation.predictions())
-
-    def scores_with(self, known: Rows, groups: list[Rows], seed: int) -> Array:
-        """The smoothed score, were `known` labeled with each group in turn. This reads hidden labels."""
-        simulation, scores = self.start(seed), []
-        simulation.answer(known)
-        for rows in groups:
-            simulation.answer(rows)
-            scores.append(self._smooth_score(simulation))
-            simulation.loop.forget(rows)
-        return np.array(scores)
-
-    def _smooth_score(self, simulation: Simulation) -> float:
-        loop, task = simulation.loop, self.settings.task
-        if task == "regression" or loop.model is None:
-            return self.score(simulation)
-        columns, shares = hedged_predictions(loop.predict_proba(self.split.X_test))
-        return CLASSIFICATION_METRICS[self.settings.reward](
-            np.tile(self.split.y_test, 2), loop.classes[columns], shares
-        )
 
 
 def with_loaded_tasks(settings: Settings) -> Settings:

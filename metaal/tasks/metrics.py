@@ -29,9 +29,8 @@ def rmse(truth: Array, predicted: Array) -> float:
 def _class_counts(truth: Array, predicted: Array, weights: Array | None) -> list[Array]:
     size = max(truth.max(), predicted.max()) + 1
     hits = (truth == predicted) * (1 if weights is None else weights)
-    return [
-        np.bincount(*counted, size) for counted in ((truth, hits), (truth, weights), (predicted, weights))
-    ]
+    counted = (truth, hits), (truth, weights), (predicted, weights)
+    return [np.bincount(labels, shares, size) for labels, shares in counted]
 
 
 CLASSIFICATION_METRICS: dict[str, Callable[..., float]] = {

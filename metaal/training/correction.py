@@ -8,7 +8,7 @@ from metaal.arrays import Array
 from metaal.policies import Policy
 from metaal.policies.terms import Linear, Term
 
-TRUST = 9.0
+TRUST = 16.0
 """Trials don't show how later picks would react, so a policy that follows them alone does worse."""
 CHECKED_SHARE, CHUNK = 0.1, 256
 Regression = Callable[[Array, Array, Array], list[Term]]
@@ -48,5 +48,5 @@ def _slope(predicted: Array, measured: Array) -> float:
 
 def _with_one_linear(terms: list[Term]) -> list[Term]:
     weights = [term.weights for term in terms if isinstance(term, Linear)]
-    others = [term for term in terms if not isinstance(term, Linear)]
+    others: list[Term] = [term for term in terms if not isinstance(term, Linear)]
     return [Linear(weights=np.sum(weights, 0).tolist()), *others] if weights else others

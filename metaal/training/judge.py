@@ -92,4 +92,4 @@ def advice(policy: Policy, start: str | None) -> str:
     differences: Any = policy.provenance.results["differences"]
     if differences[START][1] > 0:
         return "Use it as the strategy of a Loop, a project or a comparison."
-    return f"These runs don't show that training helped, so keep using {start or 'learned'}, or train for longer."
+    return f"No gain from training shows. Keep using {start or 'learned'}, or train for longer."

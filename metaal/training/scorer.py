@@ -15,7 +15,7 @@ from metaal.policies.terms import Layer, Linear, Network, Term
 HIDDEN = (32, 16)
 GAIN = 4.0
 """Multiplies the scores, so that steps of a usual size are enough to change what is picked."""
-EPOCHS, TRIALS_PER_STEP, RATE, DECAY = 6, 256, 1e-2, 0.1
+EPOCHS, TRIALS_PER_STEP, RATE, DECAY = 6, 256, 1e-2, 0.25
 UNIT = 0.02
 """The gain that one point of score stands for."""
 
@@ -92,9 +92,8 @@ def network_for_gains(features: Array, members: Array, gains: Array, threads: in
         scorer = Scorer()
     scorer.load([Linear(weights=[0] * len(FEATURES))], torch.from_numpy(features[:, 0]).float())
     weights, biases = ([one for one in scorer.parameters() if one.ndim == rank] for rank in (2, 1))
-    optimizer = torch.optim.AdamW(
-        [{"params": weights, "weight_decay": DECAY}, {"params": biases}], RATE, weight_decay=0
-    )
+    optimizer = torch.optim.AdamW(weights, RATE, weight_decay=DECAY)
+    optimizer.add_param_group({"params": biases, "weight_decay": 0})
     rng = np.random.default_rng(0)
     order = np.concatenate([rng.permutation(len(gains)) for _ in range(EPOCHS)])
     batches = np.array_split(order, len(order) // TRIALS_PER_STEP + 1)

@@ -9,6 +9,7 @@ from metaal.envs.episode import Episode
 from metaal.envs.jobs import Job
 from metaal.features.batch import Batch
 from metaal.policies import Policy
+from metaal.training.refits import Refits
 
 CONTENDERS, GROUPS, GROUP_SIZE = 48, 32, 6
 """One label's gain drowns in the noise of a refit, so each refit measures a group of them."""
@@ -37,22 +38,23 @@ class _Moment(NamedTuple):
 
 
 def play_trials(job: Job, player: Policy, seed: int) -> list[Trial]:
-    """About one trial per round, or per ten picks if rounds are shorter."""
+    """About one trial per ten picks, and more among the first, which weigh most on a learning curve."""
     rng, episode = np.random.default_rng(seed), Episode(job, seed)
     picks: list[int] = []
     moments = []
     while not episode.done:
         batch = episode.batch
-        if rng.random() < 1 / max(batch.size, 10):
-            slots, end = contenders(batch, player, rng), len(picks) - len(batch.picked) + batch.size
+        if rng.random() < (0.6 + 2 * np.exp(-len(picks) / 30)) / max(batch.size, 10):
+            slots, end = _contenders(batch, player, rng), len(picks) - len(batch.picked) + batch.size
             moments.append(_Moment(len(picks), end, batch.rows[slots], batch.features[slots]))
         slot = player.best_slot(batch)
         picks.append(batch.rows[slot])
         episode.pick(slot)
-    return [_measure(episode, np.array(picks), moment, rng) for moment in moments]
+    refits = Refits(job, seed)
+    return [_measure(refits, np.array(picks), moment, rng) for moment in moments]
 
 
-def contenders(batch: Batch, player: Policy, rng: np.random.Generator) -> Array:
+def _contenders(batch: Batch, player: Policy, rng: np.random.Generator) -> Array:
     """Open slots, mostly good ones, whose order matters most. They repeat if too few are open."""
     slots = np.flatnonzero(batch.open)
     scores = player.score(batch.features)[slots]
@@ -60,14 +62,12 @@ def contenders(batch: Batch, player: Policy, rng: np.random.Generator) -> Array:
     return np.resize(slots[np.argsort(-draws)], CONTENDERS)
 
 
-def _measure(episode: Episode, picks: Rows, moment: _Moment, rng: np.random.Generator) -> Trial:
+def _measure(refits: Refits, picks: Rows, moment: _Moment, rng: np.random.Generator) -> Trial:
     """A group is judged beside some of the labels that came later: a gain that they undo is worth little."""
     later = picks[moment.batch_end :][: int(rng.exponential(20 + moment.n_picks / 4))]
     known = np.concatenate([picks[: moment.n_picks], np.setdiff1d(later, moment.rows)])
     size = min(max(GROUP_SIZE, moment.n_picks // 25), CONTENDERS // 2)
     members = rng.permuted(np.tile(np.arange(CONTENDERS) < size, (GROUPS, 1)), axis=1)
-    scores = episode.job.scores_with(
-        known, [np.unique(moment.rows[group]) for group in members], episode.seed
-    )
+    scores = np.array([refits.score(np.union1d(known, moment.rows[group])) for group in members])
     gains = (scores - scores.mean()) * np.sqrt(size / (scores.var() + QUIET**2))
     return Trial(moment.features.astype(np.float16), members, gains.astype(np.float32))

@@ -10,7 +10,6 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 from metaal import Loop, MetaalError, load_policy
 from metaal.envs import COLUMNS, LabelingEnv, LabelingVectorEnv, Settings
 from metaal.envs.episode import Episode
-from metaal.envs.hedging import hedged_predictions
 from metaal.tasks import Task
 
 SMALL = {"tasks": [], "budget": 12, "batch_size": 4, "pool_size": 150, "test_size": 100}
@@ -84,22 +83,6 @@ def test_rewards_add_up_to_the_test_score(on_blobs, reward, reference):
     predicted = LogisticRegression().fit(split.X[rows], split.y[rows]).predict(split.X_test)
     assert len(rows) == 25
     assert start + sum(step[1] for step in steps) == pytest.approx(reference(split.y_test, predicted))
-
-
-def test_the_smoothed_score_of_more_labels_is_near_that_of_a_refit(on_blobs):
-    env = LabelingEnv(**on_blobs | {"learners": "logistic"})
-    env.reset(seed=0)
-    job, known, groups = env.episode.job, np.arange(6), [np.arange(6, 9), np.arange(9, 60)]
-    for group, score in zip(groups, job.scores_with(known, groups, seed=0), strict=True):
-        rows = np.r_[known, group]
-        refit = LogisticRegression().fit(job.split.X[rows], job.split.y[rows])
-        assert score == pytest.approx(refit.score(job.split.X_test, job.split.y_test), abs=0.04)
-
-
-def test_only_torn_predictions_are_hedged():
-    columns, shares = hedged_predictions(np.array([[0.1, 0.0, 0.9], [0.1, 0.45, 0.45], [0.98, 0.02, 0.0]]))
-    assert columns.tolist() == [2, 1, 0, 0, 2, 1]
-    assert shares.tolist() == [1, 0.5, 1, 0, 0.5, 0]
 
 
 def test_a_long_job_has_as_many_rounds_of_larger_batches():
