@@ -22,24 +22,14 @@ def model_features(scene: Scene, opinion: Opinion, ranks: Array, y: Array) -> Co
     }
 
 
-def shared_reductions(
-    scene: Scene, opinion: Opinion, linear: Process, smooth: Process, doubts: Array
-) -> Columns:
+def rival_reduction(scene: Scene, linear: Process, weights: Array) -> Array:
     """A label says most about the rows that are torn between the same classes."""
-    rivals = linear.covariance * _cosines(scene, scene.proba[scene.references])
-    rivals *= rivals
-    joint = linear.covariance * _cosines(scene, opinion.proba)
-    joint *= smooth.covariance
-    linear_spread, smooth_spread = (np.abs(one.covariance.diagonal()) + one.noise for one in (linear, smooth))
-    columns: Columns = {}
-    for name, shared, spread in (
-        ("rival_reduction", rivals, linear_spread),
-        ("joint_reduction", joint, linear_spread * smooth_spread),
-    ):
-        np.fill_diagonal(shared, 0)
-        gains = shared @ doubts / spread
-        columns[name] = gains / (np.abs(gains).max() + 1e-12)
-    return columns
+    proba = scene.proba[scene.references]
+    directions = proba / np.sqrt(squared_norms(proba))[:, None]
+    shared = linear.covariance * (directions[scene.candidates] @ directions.T)
+    np.fill_diagonal(shared, 0)
+    gains = (shared * shared) @ weights / (np.abs(linear.covariance.diagonal()) + linear.noise)
+    return gains / (gains.max() + 1e-12)
 
 
 def error_chances(scene: Scene, opinion: Opinion) -> Array:
@@ -84,9 +74,7 @@ def _opinions(scene: Scene, opinion: Opinion) -> Columns:
         "second_margin": first[own] - second[own],
         "second_doubt": 1 - squared_norms(opinion.proba[own]),
         "second_discord": np.sqrt(np.einsum("mij,mij->i", voices, voices)),
-        "forest_opinion": lead(scene, opinion.votes[own]),
         "disagreement": gaps[own],
-        "expected_error": errors[own],
         "nearby_error": scene.neighbors @ errors,
         "mean_disagreement": scene.weights @ gaps,
         "regret": 5 * scene.weights @ (first - 1 + errors),
@@ -141,7 +129,6 @@ def _placement(scene: Scene, opinion: Opinion) -> Columns:
         "neighbor_contrast": 2 * (to_same - to_other) / (to_same + to_other + 1e-6),
         "center_distance": np.log(to_center / (to_center.mean() + 1e-6) + 0.05),
         "center_contrast": tamed(nearest - next_nearest),
-        "familiarity": opinion.local.reach[scene.candidates],
     }
 
 
@@ -150,11 +137,6 @@ def _to_centers(scene: Scene, points: Array, proba: Array) -> Array:
     members = proba.T**2 * scene.weights
     centers = members @ points[scene.references] / (members.sum(1, keepdims=True) + 1e-9)
     return squared_distances(points[scene.candidates], centers)
-
-
-def _cosines(scene: Scene, proba: Array) -> Array:
-    directions = proba / np.sqrt(squared_norms(proba))[:, None]
-    return directions[scene.candidates] @ directions.T
 
 
 def _at(table: Array, columns: Array) -> Array:

@@ -27,18 +27,15 @@ class Lessons:
         self._pulls = linear.covariance @ self._wishes
         self._of_pool = np.log(scene.weights @ opinion.proba + 0.1 / n_classes)
         self._counts = np.bincount(y, minlength=n_classes) + scene.proba[scene.labeled.stop :].sum(0)
-        self._overlaps = np.zeros((2, len(self._likely)), np.float32)
+        self._overlap = np.zeros(len(self._likely), np.float32)
 
     def pick(self, slot: int) -> None:
         """Call it after the linear process has taken the pick."""
         direction, own = self._linear.direction, self._scene.candidates
         self._pulls -= direction[own, None] * (direction @ self._wishes)
         self._counts += self._likely[slot]
-        overlap = self._residuals @ self._residuals[slot]
         # The fading keeps a long batch looking like a short one.
-        self._overlaps *= 0.9
-        self._overlaps[0] += overlap
-        self._overlaps[1] += overlap * self._scene.linear_kernel.between[slot, own]
+        self._overlap = 0.9 * self._overlap + self._residuals @ self._residuals[slot]
 
     def columns(self) -> Columns:
         linear, counts, n = self._linear, self._counts, len(self._likely)
@@ -48,8 +45,7 @@ class Lessons:
         return {
             "teaching": self._trust * tamed(moves[0]),
             "boundary_teaching": self._trust * tamed(moves[1]),
-            "repeated_correction": self._overlaps[0],
-            "repeated_lesson": self._trust * tamed(self._overlaps[1]),
+            "repeated_correction": self._overlap,
             "label_scarcity": self._likely @ (2 / np.sqrt(counts + 0.5)),
             "label_lag": self._likely @ (self._of_pool - of_labels),
         }

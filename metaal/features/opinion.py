@@ -21,8 +21,6 @@ class Member(NamedTuple):
     """For each labeled row, the probabilities had it been left out, which have a closed form."""
     loss: float
     """The mean squared error of those."""
-    reach: Array
-    """For each reference row, how much of its prediction comes from labels and not from the prior."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +47,7 @@ def second_opinion(scene: Scene, process: Process, n_labeled: int, rng: np.rando
     members = [_member(scene, process.anchors, process.whitener[: len(y), : len(y)])]
     for kernel, noise in ((scene.local_kernel.anchors, NOISE), (scene.linear_kernel.anchors, LINEAR_NOISE)):
         members.append(_member(scene, kernel, whitener(kernel[: len(y), scene.labeled], noise)))
-    probas, left_outs, losses, _ = map(np.array, zip(*members, strict=True))
+    probas, left_outs, losses = map(np.array, zip(*members, strict=True))
     merits = np.exp(-2 * len(y) ** 0.5 * (losses - losses.min()), dtype=np.float32)
     blend, left_out = (np.einsum("m,mij->ij", merits / merits.sum(), part) for part in (probas, left_outs))
     trust = len(y) / n_labeled
@@ -63,10 +61,7 @@ def _member(scene: Scene, kernel: Array, inverse_root: Array) -> Member:
     solved = inverse_root.T @ (inverse_root @ (targets - prior))
     left_out = _as_proba(targets - solved / np.einsum("ij,ij->j", inverse_root, inverse_root)[:, None])
     errors = (left_out - targets).ravel()
-    reach = inverse_root.sum(1) @ inverse_root @ kernel
-    return Member(
-        _as_proba(kernel.T @ solved + prior), left_out, float(errors @ errors) / len(targets), reach
-    )
+    return Member(_as_proba(kernel.T @ solved + prior), left_out, float(errors @ errors) / len(targets))
 
 
 def _as_proba(means: Array) -> Array:

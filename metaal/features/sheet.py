@@ -4,7 +4,7 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.features import FEATURES, LIMIT
-from metaal.features.fixed import FAR, Columns, error_chances, model_features, shared_reductions
+from metaal.features.fixed import FAR, Columns, error_chances, model_features, rival_reduction
 from metaal.features.gains import Coverage, Posterior
 from metaal.features.lessons import Lessons
 from metaal.features.opinion import second_opinion
@@ -56,7 +56,7 @@ class Sheet:
         self._write(self._geometry(shortlist, len(pool.labeled)))
         if opinion:
             self._write(model_features(scene, opinion, shortlist.ranks, pool.y))
-            self._write(shared_reductions(scene, opinion, linear, smooth, doubts))
+            self._write({"rival_reduction": rival_reduction(scene, linear, doubts)})
         self._update()
 
     @property
@@ -78,11 +78,9 @@ class Sheet:
     def _geometry(self, shortlist: Shortlist, n_labeled: int) -> Columns:
         scene, points = self._scene, self._scene.points[self._scene.candidates]
         density = np.maximum(self._wide.similarity @ scene.weights - scene.weights[scene.candidates], 1e-9)
-        offsets = squared_norms(points - scene.neighbors @ scene.points[scene.references])
         return {
             "density": np.log(density / density.mean() + 0.02),
             "outlier_score": np.log(scene.reach / scene.usual_reach),
-            "fringe": np.log(offsets / scene.reach + 0.02) + 1,
             "radius": np.log(2 * squared_norms(points) + 0.02),
             "rejected_likeness": shortlist.junk_likeness[scene.candidates],
             "labels": np.log(1 + min(n_labeled, 150) / 10) / 2,

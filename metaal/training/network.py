@@ -1,12 +1,15 @@
 """The network that scores every candidate, as a stable-baselines3 policy."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import torch
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from metaal.features import FEATURES
-from metaal.training.scorer import Scorer
+from metaal.training.scorer import HIDDEN, Scorer
 
 CLOSED = -1e8
 
@@ -14,9 +17,9 @@ CLOSED = -1e8
 class Extractor(nn.Module):
     latent_dim_vf = len(FEATURES)
 
-    def __init__(self) -> None:
+    def __init__(self, hidden: Sequence[int]) -> None:
         super().__init__()
-        self.scorer = Scorer()
+        self.scorer = Scorer(hidden)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         return self.forward_actor(observations), self.forward_critic(observations)
@@ -35,8 +38,12 @@ class Extractor(nn.Module):
 class CandidatePolicy(ActorCriticPolicy):
     """The scores are the logits. The stock policy would put a dense layer across the slots after them."""
 
+    def __init__(self, *arguments: Any, hidden: Sequence[int] = HIDDEN, **options: Any) -> None:
+        self.hidden = hidden
+        super().__init__(*arguments, **options)
+
     def _build(self, lr_schedule: Schedule) -> None:
-        self.mlp_extractor = Extractor()  # type: ignore[assignment]
+        self.mlp_extractor = Extractor(self.hidden)  # type: ignore[assignment]
         self.action_net = nn.Identity()
         self.value_net = nn.Linear(Extractor.latent_dim_vf, 1)
         for parameter in self.value_net.parameters():

@@ -14,6 +14,7 @@ from metaal.envs.sb3 import RelativeRewardVecEnv
 from metaal.policies import Policy
 from metaal.policies.terms import Term
 from metaal.training.network import CandidatePolicy, Extractor
+from metaal.training.scorer import hidden_sizes
 
 ENVS, COPIES, MINIBATCH = 64, 8, 640
 MAX_STEPS = 640
@@ -24,6 +25,7 @@ DISCOUNT_PER_TEN_LABELS = 0.7
 
 class PPOTrainer:
     def __init__(self, settings: Settings, policy: Policy, seed: int, workers: int) -> None:
+        hidden = hidden_sizes(policy.terms)
         self.steps, self.rate = min(settings.budget, MAX_STEPS), LEARNING_RATE
         self.episodes_per_rollout = max(1, ENVS * self.steps // settings.budget)
         self.threads = effective_n_jobs(workers)
@@ -39,6 +41,7 @@ class PPOTrainer:
             n_epochs=1,
             gamma=DISCOUNT_PER_TEN_LABELS ** (1 / max(10, settings.batch_size)),
             gae_lambda=1,
+            policy_kwargs={"hidden": hidden},
             seed=seed % 2**31,
             device="cpu",
         )

@@ -1,5 +1,6 @@
 """One small network that scores every candidate, and its fit to the gains of trials."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,19 +16,19 @@ from metaal.policies.terms import Layer, Linear, Network, Term
 HIDDEN = (32, 16)
 GAIN = 4.0
 """Multiplies the scores, so that steps of a usual size are enough to change what is picked."""
-EPOCHS, TRIALS_PER_STEP, RATE, DECAY = 6, 256, 1e-2, 0.25
-UNIT = 0.02
+EPOCHS, TRIALS_PER_STEP, RATE, DECAY = 8, 512, 1e-2, 0.4
+UNIT = 0.08
 """The gain that one point of score stands for."""
 
 
 class Scorer(nn.Module):
     """`GAIN * (linear + perceptron)` of standardized features; a policy file has both folded in."""
 
-    def __init__(self) -> None:
+    def __init__(self, hidden: Sequence[int] = HIDDEN) -> None:
         super().__init__()
         self.center, self.spread = torch.zeros(len(FEATURES)), torch.ones(len(FEATURES))
         self.linear = nn.Linear(len(FEATURES), 1, bias=False)
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise((len(FEATURES), *HIDDEN, 1)))
+        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise((len(FEATURES), *hidden, 1)))
 
     def forward(self, features: Tensor) -> Tensor:
         (weights, bias), *later = self._folded()
@@ -45,19 +46,12 @@ class Scorer(nn.Module):
     def load(self, terms: list[Term], typical_features: Tensor) -> None:
         """Take over a policy's scores exactly, whatever the new standardization."""
         self.center, self.spread = typical_features.mean(0), typical_features.std(0) + 0.1
-        match terms:
-            case [Linear() as linear]:
-                for parameter in self.layers[-1].parameters():
-                    parameter.zero_()
-            case [Linear() as linear, Network(layers=layers)] if [len(x.bias) for x in layers] == [
-                *HIDDEN,
-                1,
-            ]:
-                self._unfold([(torch.tensor(layer.weights), torch.tensor(layer.bias)) for layer in layers])
-            case _:
-                raise MetaalError(
-                    "PPO can only continue a policy of one network. Use --method network or lightgbm."
-                )
+        linear, layers = parts_of(terms)
+        if layers:
+            self._unfold([(torch.tensor(layer.weights), torch.tensor(layer.bias)) for layer in layers])
+        else:
+            for parameter in self.layers[-1].parameters():
+                parameter.zero_()
         self.linear.weight.copy_(torch.tensor(linear.weights) * self.spread / GAIN)
 
     def _folded_linear(self) -> Tensor:
@@ -84,12 +78,25 @@ class Scorer(nn.Module):
             parameter.copy_(value)
 
 
+def parts_of(terms: list[Term]) -> tuple[Linear, list[Layer]]:
+    match terms:
+        case [Linear() as linear]:
+            return linear, []
+        case [Linear() as linear, Network(layers=layers)] if len(layers) > 1:
+            return linear, layers
+    raise MetaalError("PPO can only continue a policy of one network. Use --method network or lightgbm.")
+
+
+def hidden_sizes(terms: list[Term]) -> Sequence[int]:
+    return [len(layer.bias) for layer in parts_of(terms)[1][:-1]] or HIDDEN
+
+
 def network_for_gains(features: Array, members: Array, gains: Array, threads: int) -> list[Term]:
     """The gains are nearly all noise, so the weights decay strongly."""
     torch.set_num_threads(threads)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        scorer = Scorer()
+        scorer = Scorer(HIDDEN)
     scorer.load([Linear(weights=[0] * len(FEATURES))], torch.from_numpy(features[:, 0]).float())
     weights, biases = ([one for one in scorer.parameters() if one.ndim == rank] for rank in (2, 1))
     optimizer = torch.optim.AdamW(weights, RATE, weight_decay=DECAY)

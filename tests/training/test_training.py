@@ -44,8 +44,10 @@ def test_the_network_scores_as_its_policy_file_does():
     import torch
 
     from metaal.training.network import Extractor
+    from metaal.training.scorer import hidden_sizes
 
-    extractor, policy = Extractor(), load_policy("ppo")
+    policy = load_policy("ppo")
+    extractor = Extractor(hidden_sizes(policy.terms))
     scorer = extractor.scorer
     scorer.load(policy.terms, torch.from_numpy(3 * FEATURE_TABLE + 1))
     observation = torch.from_numpy(np.c_[FEATURE_TABLE, np.arange(500) > 0].astype(np.float32))
