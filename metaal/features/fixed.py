@@ -57,7 +57,7 @@ def _uncertainty(scene: Scene, ranks: Array) -> Columns:
         "margin_rank": np.log(ranks[scene.candidates] + 0.01) / 2 + 1,
         "nearby_margin": nearby_first - nearby_second,
         "mean_margin": scene.weights @ margins[scene.references],
-        "fit": _at(scene.proba[scene.labeled], scene.y).mean(),
+        "fit": _at(scene.proba[scene.labeled], scene.y).sum() / max(len(scene.y), 1),
     }
 
 
@@ -83,11 +83,11 @@ def _opinions(scene: Scene, opinion: Opinion) -> Columns:
 
 def _standing(scene: Scene, opinion: Opinion) -> Columns:
     """What kind of task and model this is."""
-    own, y = scene.proba[scene.references], scene.y
+    own, y, n = scene.proba[scene.references], scene.y, max(len(scene.y), 1)
     gap = scene.weights @ (np.abs(own - opinion.votes) - np.abs(own - opinion.smooth.proba))
     return {
-        "predictability": np.count_nonzero(opinion.smooth.left_out.argmax(1) == y) / len(y),
-        "lift": (np.count_nonzero(opinion.left_out.argmax(1) == y) - np.bincount(y).max()) / len(y),
+        "predictability": np.count_nonzero(opinion.smooth.left_out.argmax(1) == y) / n,
+        "lift": (np.count_nonzero(opinion.left_out.argmax(1) == y) - np.bincount(y).max(initial=0)) / n,
         "curvature": 4 * max(opinion.linear.loss - min(opinion.smooth.loss, opinion.local.loss), 0),
         "forest_gap": 2 * gap.sum(),
     }
@@ -111,7 +111,7 @@ def _classes(scene: Scene, opinion: Opinion, y: Array) -> Columns:
         "class_shortfall": 2 * likely @ np.log(expected / of_pool),
         "class_difficulty": likely @ ((misses + 0.5) / (np.bincount(scene.y, minlength=n_classes) + 1)),
         "classes": np.log(max(2, int(np.count_nonzero(counts)))) / 2,
-        "singletons": 2 * np.count_nonzero(counts == 1) / len(y),
+        "singletons": 2 * np.count_nonzero(counts == 1) / max(len(y), 1),
         "largest_share": of_pool.max(),
     }
 

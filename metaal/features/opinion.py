@@ -39,6 +39,10 @@ class Opinion:
 def second_opinion(scene: Scene, process: Process, n_labeled: int, rng: np.random.Generator) -> Opinion:
     """A forest, and three Gaussian processes that count the more, the better they predict left-out labels."""
     own, y = scene.proba[scene.references], scene.y
+    if not len(y) or y.min() == y.max():
+        # A model that the user fitted elsewhere may come with too few labels to doubt it.
+        echo = Member(own, scene.proba[scene.labeled], 0)
+        return Opinion(own, 0, echo.left_out, own, echo, echo, echo)
     forest = QuickForest(TREES, int(rng.integers(2**31))).fit(scene.points[scene.labeled], y)
     votes = np.zeros_like(own)
     votes[:, forest.classes_] = forest.predict_proba(scene.points[scene.references])

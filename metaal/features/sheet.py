@@ -6,10 +6,10 @@ from metaal.arrays import Array, Rows
 from metaal.features import FEATURES, LIMIT
 from metaal.features.fixed import FAR, Columns, error_chances, model_features, rival_reduction
 from metaal.features.gains import Coverage, Posterior
-from metaal.features.lessons import Lessons
 from metaal.features.opinion import second_opinion
 from metaal.features.scene import Pairs, Scene
 from metaal.features.shortlist import Shortlist
+from metaal.features.teaching import Teaching
 from metaal.points import similarity, squared_norms
 from metaal.pool import Pool
 
@@ -51,7 +51,7 @@ class Sheet:
             for process in (smooth, linear)
         )
         self._gains = self._wide, self._close, self._medoids, self._smooth, self._linear
-        self._lessons = opinion and Lessons(scene, opinion, self._linear, shortlist.ranks, doubts, pool.y)
+        self._teaching = opinion and Teaching(scene, opinion, self._linear, shortlist.ranks, doubts, pool.y)
 
         self._write(self._geometry(shortlist, len(pool.labeled)))
         if opinion:
@@ -69,8 +69,8 @@ class Sheet:
         self.unpicked[slot] = False
         for gains in self._gains:
             gains.pick(slot)
-        if self._lessons:
-            self._lessons.pick(slot)
+        if self._teaching:
+            self._teaching.pick(slot)
         np.minimum(self._to_pick, scene.focused_distances.between[slot, scene.candidates], out=self._to_pick)
         self._recent = [*self._recent, scene.predicted[slot]][-RECENT:]
         self._update()
@@ -108,10 +108,10 @@ class Sheet:
                 "position": len(self._recent) / RECENT,
             }
         )
-        if self._lessons:
+        if self._teaching:
             same_class = np.bincount(self._recent, minlength=scene.proba.shape[1]) / 3
             self._write({"same_class_picks": same_class[scene.predicted[scene.candidates]]})
-            self._write(self._lessons.columns())
+            self._write(self._teaching.columns())
         np.minimum(np.maximum(self._table, -LIMIT, out=self._table), LIMIT, out=self._table)
 
     def _write(self, columns: Columns) -> None:

@@ -12,7 +12,7 @@ from metaal.points import blocks
 from metaal.walking import reached_leaves
 
 
-class Trees:
+class FlatForest:
     """The nodes of all trees in one table."""
 
     def __init__(self, forest: Any) -> None:

@@ -45,9 +45,9 @@ def _own_members(estimator: Any, seed: int) -> Callable[[Any], Iterator[Array]] 
         | ensemble.ExtraTreesClassifier
         | ensemble.ExtraTreesRegressor,
     ):
-        from metaal.learners.leaves import Trees
+        from metaal.learners.leaves import FlatForest
 
-        return Trees(estimator).outputs
+        return FlatForest(estimator).outputs
     if isinstance(estimator, ensemble.VotingClassifier) and estimator.voting == "soft":
         return lambda X: (member.predict_proba(X) for member in estimator.estimators_)
     if isinstance(estimator, ensemble.VotingRegressor):

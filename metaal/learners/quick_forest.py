@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from metaal.arrays import Array
+from metaal.errors import MetaalError
 from metaal.learners.quick_splits import Room, best_split, draw
 from metaal.walking import reached_leaves
 
@@ -22,6 +23,10 @@ class QuickForest:
         self.n_trees, self.seed = n_trees, seed
 
     def fit(self, X: Array, y: Any) -> Self:
+        if not 0 < len(X) == len(y):
+            raise MetaalError(
+                f"A forest needs a label for each of one or more rows, but got {len(y)} for {len(X)}."
+            )
         self.classes_, numbers = np.unique(y, return_inverse=True)
         order = np.argsort(numbers, kind="stable")
         rows = np.ascontiguousarray(X[order], np.float32)

@@ -1,4 +1,7 @@
-"""How the quick forest splits a node: a few random thresholds, all weighed in one pass over its rows."""
+"""How the quick forest splits a node: a few random thresholds, all weighed in one pass over its rows.
+
+These functions are compiled into quick_forest.py's, whose cache numba renews only when that file changes.
+"""
 
 from typing import NamedTuple
 

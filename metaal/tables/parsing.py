@@ -112,7 +112,7 @@ def as_days(texts: Texts, day_first: bool) -> Array:
     for rows, flag in ((others & short_year, day_first), (others & ~short_year, False)):
         days[rows] = _days(written[rows], format="mixed", dayfirst=flag)
     serials = _floats(pc.replace_substring(texts, ",", "."), matches(texts, r"^\d{5}([.,]\d+)?$"))
-    return np.where(may_be_dates(serials), np.round((serials - SERIAL_OF_1970) * 86_400) / 86_400, days)
+    return np.where(np.isnan(serials), days, np.round((serials - SERIAL_OF_1970) * 86_400) / 86_400)
 
 
 def may_be_dates(numbers: Array) -> Array:

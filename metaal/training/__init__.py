@@ -1,4 +1,4 @@
-"""Training a policy in the environment, by PPO or as a LightGBM ranker."""
+"""Training a policy in the environment."""
 
 from metaal.training.run import train
 

@@ -27,7 +27,7 @@ def corrected(start: Policy, regression: Regression, trials: list[Array]) -> lis
     # After few trials most of a fit is noise, and fresh trials bear little of it out.
     borne_out = np.clip(_slope(group_sums(_scores(terms, features[:n]), members[:n]), missed[:n]), 0, 1)
     factor = float(TRUST * scores.std(1).mean() * borne_out)
-    return _with_one_linear([*start.terms, *(term.scaled(factor) for term in terms)])
+    return _with_one_linear([*start.terms, *(term.scaled(factor) for term in terms if factor)])
 
 
 def group_sums(scores: Array, members: Array) -> Array:

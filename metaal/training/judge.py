@@ -91,5 +91,6 @@ def verdict(differences: dict[str, list[float]], where: str, metric: str) -> str
 def advice(policy: Policy, start: str | None) -> str:
     differences: Any = policy.provenance.results["differences"]
     if differences[START][1] > 0:
-        return "Use it as the strategy of a Loop, a project or a comparison."
+        use = "Use it as the strategy of a Loop or a project"
+        return f"{use}." if start else f"{use} if `metaal compare` puts it ahead of learned."
     return f"No gain from training shows. Keep using {start or 'learned'}, or train for longer."

@@ -43,7 +43,7 @@ def train(
     progress: bool = True,
     **settings: Any,
 ) -> Policy:
-    """Train a policy, and return the checkpoint that did best on held-out datasets.
+    """Train a policy, and judge it on held-out datasets.
 
     Printing the result says how it compares with margin there.
 

@@ -1,4 +1,4 @@
-"""The course that both methods follow: practice, save a checkpoint, and now and then be judged."""
+"""The course that all methods follow: practice, save a checkpoint, and now and then be judged."""
 
 import math
 import time

@@ -45,7 +45,7 @@ class Scorer(nn.Module):
     @torch.no_grad()
     def load(self, terms: list[Term], typical_features: Tensor) -> None:
         """Take over a policy's scores exactly, whatever the new standardization."""
-        self.center, self.spread = typical_features.mean(0), typical_features.std(0) + 0.1
+        self.center, self.spread = typical_features.mean(0), typical_features.std(0, correction=0) + 0.1
         linear, layers = parts_of(terms)
         if layers:
             self._unfold([(torch.tensor(layer.weights), torch.tensor(layer.bias)) for layer in layers])
@@ -96,7 +96,7 @@ def network_for_gains(features: Array, members: Array, gains: Array, threads: in
     torch.set_num_threads(threads)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        scorer = Scorer(HIDDEN)
+        scorer = Scorer()
     scorer.load([Linear(weights=[0] * len(FEATURES))], torch.from_numpy(features[:, 0]).float())
     weights, biases = ([one for one in scorer.parameters() if one.ndim == rank] for rank in (2, 1))
     optimizer = torch.optim.AdamW(weights, RATE, weight_decay=DECAY)

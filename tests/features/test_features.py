@@ -8,16 +8,17 @@ from scipy.spatial.distance import cdist
 from scipy.stats import entropy
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
-from metaal import Loop
+from metaal import Loop, load_policy, select
 from metaal.features import FEATURES, LIMIT
 from metaal.features.batch import Batch
 from metaal.features.gains import Coverage, Posterior
-from metaal.features.lessons import Lessons
 from metaal.features.opinion import second_opinion
 from metaal.features.scene import NOISE, Scene
 from metaal.features.shortlist import draw_shortlist, rank_open_rows
+from metaal.features.teaching import Teaching
 
 
 def loop_with_labels(X, y, n=30, learner="logistic"):
@@ -73,7 +74,7 @@ def test_teaching_follows_a_pick_as_if_it_were_measured_anew(blobs):
     scene = Scene(pool, shortlist, pool.pending, rng)
     opinion, process = second_opinion(scene, scene.smooth_process(), 30, rng), scene.linear_process()
     linear = Posterior(process.covariance, process.noise, np.stack([scene.weights] * 2))
-    anew = partial(Lessons, scene, opinion, linear, shortlist.ranks, scene.weights, pool.y)
+    anew = partial(Teaching, scene, opinion, linear, shortlist.ranks, scene.weights, pool.y)
     followed = anew()
     linear.pick(5)
     followed.pick(5)
@@ -154,3 +155,20 @@ def test_features_are_finite_and_bounded_on_any_pool(n_rows, n_columns, n_classe
         assert (abs(batch.features) <= LIMIT).all()
         batch.pick(batch.open.argmax())
     assert len(set(batch.picked)) == batch.size
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("n_labels", [0, 1, 5])
+def test_a_model_that_comes_with_one_class_of_labels_or_none_is_believed(n_labels, blobs):
+    X, y = blobs
+    model, labeled = LogisticRegression().fit(X, y), np.flatnonzero(y == 0)[:n_labels]
+    seen = []
+
+    def spy(pool, n, rng):
+        seen.append(columns(Batch(pool, n, rng)))
+        return load_policy("learned")(pool, n, rng)
+
+    rows = select(X, 10, labeled=labeled, labels=y[labeled], model=model, strategy=spy)
+    assert not seen[0]["disagreement"].any()
+    confidence = model.predict_proba(X).max(1)
+    assert confidence[rows].mean() < confidence.mean()

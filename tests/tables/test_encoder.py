@@ -269,6 +269,12 @@ def test_serial_numbers_under_a_dates_name_are_dates(tickets, name, spell):
     assert np.allclose(Encoder().fit_transform(serials), Encoder().fit_transform(dates.to_frame()), atol=1e-4)
 
 
+def test_a_date_column_takes_serial_numbers_from_beyond_the_years_that_it_was_known_by():
+    encoder = Encoder().fit(pd.DataFrame({"birth_date": np.arange(30_000, 38_000, 80)}))
+    dates = pd.DataFrame({"birth_date": pd.to_datetime(["1949-04-12", "2042-05-14"])})
+    assert np.allclose(encoder.transform(serial_numbers(dates)), encoder.transform(dates), atol=1e-4)
+
+
 def test_other_numbers_that_may_be_dates_are_pointed_out():
     frame = pd.DataFrame({"candidate": [45887, 45900, 45000], "visits": [45887, 12, 0]})
     doubtful, plain = Encoder().fit(frame).columns

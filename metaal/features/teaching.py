@@ -12,7 +12,7 @@ BOUNDARY = 0.12
 """The share of the pool, by margin, that counts as lying at the model's decision boundary."""
 
 
-class Lessons:
+class Teaching:
     """A linear model stands in for the user's, since refitting that for each candidate would be too slow."""
 
     def __init__(
@@ -34,7 +34,6 @@ class Lessons:
         direction, own = self._linear.direction, self._scene.candidates
         self._pulls -= direction[own, None] * (direction @ self._wishes)
         self._counts += self._likely[slot]
-        # The fading keeps a long batch looking like a short one.
         self._overlap = 0.9 * self._overlap + self._residuals @ self._residuals[slot]
 
     def columns(self) -> Columns:
