@@ -24,9 +24,7 @@ class QuickForest:
 
     def fit(self, X: Array, y: Any) -> Self:
         if not 0 < len(X) == len(y):
-            raise MetaalError(
-                f"A forest needs a label for each of one or more rows, but got {len(y)} for {len(X)}."
-            )
+            raise MetaalError(f"Give one or more rows and a label for each, not {len(y)} for {len(X)}.")
         self.classes_, numbers = np.unique(y, return_inverse=True)
         order = np.argsort(numbers, kind="stable")
         rows = np.ascontiguousarray(X[order], np.float32)

@@ -9,7 +9,12 @@ from metaal.errors import MetaalError, unknown
 from metaal.policies.policy import Policy
 
 SHIPPED: dict[TaskKind, dict[str, str]] = {
-    "classification": {"learned": "ppo.json", "ppo": "ppo.json", "lightgbm": "lightgbm.json"},
+    "classification": {
+        "learned": "network.json",
+        "network": "network.json",
+        "ppo": "ppo.json",
+        "lightgbm": "lightgbm.json",
+    },
     "regression": {"learned": "regression.json"},
 }
 MAX_BYTES = 32 * 2**20

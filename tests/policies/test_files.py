@@ -54,7 +54,7 @@ def test_a_version_1_file_still_opens_and_scores_the_same():
     assert load_policy(FIXTURES / "version-1.json").score(features) == pytest.approx([0.25, -3 + silu - 0.5])
 
 
-@pytest.mark.parametrize("name", ["ppo", "lightgbm"])
+@pytest.mark.parametrize("name", ["network", "ppo", "lightgbm"])
 def test_a_shipped_policy_was_trained_and_survives_saving(name, tmp_path, blobs):
     policy = load_policy(name)
     assert policy.provenance.method == name
