@@ -36,3 +36,9 @@ def top_two(proba: Array) -> tuple[Array, Array]:
         np.maximum(second, np.minimum(first, column), out=second)
         np.maximum(first, column, out=first)
     return first, second
+
+
+def top_two_columns(proba: Array) -> Array:
+    """Shape (2, rows): each row's likeliest column, and its runner-up. Ties go to the earlier."""
+    first = proba.argmax(1)
+    return np.stack([first, np.where(first[:, None] == np.arange(proba.shape[1]), -1, proba).argmax(1)])

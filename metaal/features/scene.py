@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metaal.arrays import Array, Rows, top_two
+from metaal.arrays import Array, Rows, top_two, top_two_columns
 from metaal.features.geometry import as_points, relevance, unit_spread, whitener
 from metaal.features.shortlist import Shortlist, at_most, beliefs
 from metaal.points import similarity, squared_distances, squared_norms
@@ -50,10 +50,7 @@ class Scene:
         self.y, self.weights = pool.y[kept], shortlist.weights
         self.proba = np.concatenate([shortlist.proba, beliefs(pool, anchors)], dtype=np.float32)
         self.first, self.second = top_two(self.proba)
-        self.predicted = self.proba.argmax(1)
-        self.runner_up = np.where(
-            self.predicted[:, None] == np.arange(self.proba.shape[1]), -1, self.proba
-        ).argmax(1)
+        self.predicted, self.runner_up = top_two_columns(self.proba)
 
         self.points = as_points(pool.numbers(np.concatenate([shortlist.rows, anchors])), n)
         shares = relevance(self.points[:n], shortlist.proba, self.weights) if pool.model else 0

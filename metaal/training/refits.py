@@ -1,9 +1,8 @@
 """The test score of a job's learner on any set of labeled rows. It reads the hidden labels."""
 
 import numpy as np
-from numba import njit
 
-from metaal.arrays import Array, Rows
+from metaal.arrays import Array, Rows, top_two_columns
 from metaal.data import Data
 from metaal.envs.jobs import Job
 from metaal.learners import make_learner
@@ -39,20 +38,8 @@ class Refits:
 
 def hedged_predictions(proba: Array) -> tuple[Array, Array]:
     """The likeliest column of each row, then the runner-up of each, and the share that each gets."""
-    columns, odds = _two_likeliest(proba)
-    log_odds = np.log(odds)
+    columns = top_two_columns(proba)
+    first, second = proba[np.arange(len(proba)), columns] + 0.02
+    log_odds = np.log(first / second, dtype=np.float32)
     sureness = np.minimum(log_odds / (TORN * log_odds.mean() + 1e-9), 1)
     return columns.ravel(), np.concatenate([1 + sureness, 1 - sureness]) / 2
-
-
-@njit(cache=True, nogil=True)
-def _two_likeliest(proba: Array) -> tuple[Array, Array]:
-    columns, odds = np.empty((2, len(proba)), np.int64), np.empty(len(proba), np.float32)
-    for i in range(len(proba)):
-        first, second = (0, 1) if proba[i, 0] >= proba[i, 1] else (1, 0)
-        for column in range(2, proba.shape[1]):
-            if proba[i, column] > proba[i, second]:
-                first, second = (column, first) if proba[i, column] > proba[i, first] else (first, column)
-        columns[0, i], columns[1, i] = first, second
-        odds[i] = (proba[i, first] + 0.02) / (proba[i, second] + 0.02)
-    return columns, odds
