@@ -1,13 +1,17 @@
 """Names and counts, as the command line gives them and as a sentence has them."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def split_names(text: str) -> list[str]:
     """Names between commas. One that holds a comma goes in double quotes."""
     lines = csv.reader(text.splitlines(), skipinitialspace=True)
     return [name.strip() for line in lines for name in line if name.strip()]
+
+
+def one_or_more(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -32,6 +32,7 @@ def train(
     start: Annotated[str | None, Option("--from", help="A policy to fine-tune, such as learned.")] = None,
     teacher: Annotated[str | None, Option(help="A policy for lightgbm to imitate.")] = None,
     label: Annotated[str | None, Option(help="The target column, if it is not `label`.")] = None,
+    ignore: Annotated[str, Option(metavar="COLUMNS", help="Columns that the learner must not see.")] = "",
     task: Annotated[str | None, Option(help="classification, the default, or regression.")] = None,
     learner: Annotated[str | None, Option(help="Learners to practice with, separated by commas.")] = None,
     reward: Annotated[str | None, Option(help="accuracy, balanced_accuracy or macro_f1.")] = None,
@@ -54,6 +55,7 @@ def train(
         start=start,
         teacher=teacher,
         held_out=split_names(held_out),
+        ignore=split_names(ignore),
         seed=seed,
         workers=workers,
         **{name: value for name, value in settings.items() if value},  # type: ignore[arg-type]

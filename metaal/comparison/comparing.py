@@ -17,7 +17,7 @@ from metaal.comparison.settings import METRICS, Protocol, Questions
 from metaal.comparison.workers import Workers
 from metaal.errors import MetaalError
 from metaal.loop.asking import whole_number
-from metaal.names import listed
+from metaal.names import listed, one_or_more
 from metaal.tasks import Task
 from metaal.tasks.sources import refuse_writing_into
 
@@ -83,7 +83,7 @@ def compare(
     questions = Questions(baseline, metric, target, label_price, error_price, predictions).check(task)
     refuse_writing_into(data if isinstance(data, list | tuple) else [data], out)
     contenders = gather_contenders(strategies, baseline, task)
-    datasets = gather_tasks(data, label, task, [ignore] if isinstance(ignore, str) else list(ignore))
+    datasets = gather_tasks(data, label, task, one_or_more(ignore))
     _refuse_endless(datasets, seeds * len(contenders), protocol)
 
     journal = Journal(None if out is None else Path(out))

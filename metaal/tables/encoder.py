@@ -9,6 +9,7 @@ import pandas as pd
 
 from metaal.arrays import Array
 from metaal.errors import MetaalError, require, unknown
+from metaal.names import one_or_more
 from metaal.tables.columns import Column, describe, understand
 from metaal.tables.encodings import EMBEDDING_SPREAD, Categories, Dates, Encoding, Numbers, Vectors
 from metaal.tables.header import column_names
@@ -33,7 +34,7 @@ class Encoder:
     """
 
     def __init__(self, ignore: Iterable[str] = (), embed: str | Path | None = None) -> None:
-        self.ignore = [ignore] if isinstance(ignore, str) else [str(name) for name in ignore]
+        self.ignore = [str(name) for name in one_or_more(ignore)]
         self.embed = embed
         self.columns: list[Column] = []
         self._encodings: list[Encoding] = []

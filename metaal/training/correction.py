@@ -17,7 +17,7 @@ Regression = Callable[[Array, Array, Array], list[Term]]
 
 def corrected(start: Policy, regression: Regression, trials: list[Array]) -> list[Term]:
     features, members, gains = trials
-    scores = _scores(start.terms, features)
+    scores = _scores(start, features)
     known = group_sums(scores, members)
     missed = gains - _slope(known, gains) * known
     n = int(len(gains) * CHECKED_SHARE) + 1
@@ -25,7 +25,8 @@ def corrected(start: Policy, regression: Regression, trials: list[Array]) -> lis
     if not terms:
         return start.terms
     # After few trials most of a fit is noise, and fresh trials bear little of it out.
-    borne_out = np.clip(_slope(group_sums(_scores(terms, features[:n]), members[:n]), missed[:n]), 0, 1)
+    predicted = group_sums(_scores(Policy(terms=terms), features[:n]), members[:n])
+    borne_out = np.clip(_slope(predicted, missed[:n]), 0, 1)
     factor = float(TRUST * scores.std(1).mean() * borne_out)
     return _with_one_linear([*start.terms, *(term.scaled(factor) for term in terms if factor)])
 
@@ -36,9 +37,9 @@ def group_sums(scores: Array, members: Array) -> Array:
     return sums - sums.mean(1, keepdims=True)
 
 
-def _scores(terms: list[Term], features: Array) -> Array:
+def _scores(policy: Policy, features: Array) -> Array:
     chunks = (features[at : at + CHUNK].astype(np.float32) for at in range(0, len(features), CHUNK))
-    parts = [sum(term.score(chunk.reshape(-1, chunk.shape[2])) for term in terms) for chunk in chunks]
+    parts = [policy.score(chunk.reshape(-1, chunk.shape[2])) for chunk in chunks]
     return np.hstack(parts, dtype=np.float32).reshape(features.shape[:2])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 from metaal.arrays import Array
 from metaal.envs import Settings
@@ -18,7 +18,6 @@ MAX_EXAMPLES = 100_000
 """The latest so many are fitted to, which bounds the memory at about 3 GB."""
 STEPS = 40
 """Fewer would overrun a time limit, and more would leave workers waiting for each other."""
-_THREADS = ThreadpoolController()
 Play = Callable[[Job, Policy, int], Sequence[tuple[Array, ...]]]
 
 
@@ -70,5 +69,5 @@ class ExampleTrainer:
 
 
 def _play_alone(play: Play, job: Job, player: Policy, seed: int) -> Sequence[tuple[Array, ...]]:
-    with _THREADS.limit(limits=1):
+    with threadpool_limits(1):
         return play(job, player, seed)

@@ -51,20 +51,20 @@ class Judge:
     def rule(self) -> str:
         return RULE_TO_BEAT[self.settings.task]
 
-    def areas(self, strategy: StrategyLike, trial: int = 0) -> Array:
-        """Per job, the test score averaged over the rounds, in points. Each `trial` has other jobs."""
+    def areas(self, strategy: StrategyLike, draw: int = 0) -> Array:
+        """Per job, the test score averaged over the rounds, in points. Each `draw` has other jobs."""
         parts = np.array_split(np.arange(self.n_jobs), effective_n_jobs(self.workers))
-        calls = (delayed(self._play_all)(strategy, trial, part) for part in parts)
+        calls = (delayed(self._play_all)(strategy, draw, part) for part in parts)
         return 100 * np.concatenate(Parallel(self.workers)(calls))
 
-    def _play_all(self, strategy: StrategyLike, trial: int, numbers: Array) -> list[float]:
+    def _play_all(self, strategy: StrategyLike, draw: int, numbers: Array) -> list[float]:
         with threadpool_limits(1):
-            return [self._play(strategy, trial, int(number)) for number in numbers]
+            return [self._play(strategy, draw, int(number)) for number in numbers]
 
-    def _play(self, strategy: StrategyLike, trial: int, number: int) -> float:
+    def _play(self, strategy: StrategyLike, draw: int, number: int) -> float:
         tasks = self.settings.tasks or []
         in_turn = self.settings.model_copy(update={"tasks": tasks and [tasks[number % len(tasks)]]})
-        job = draw_job(in_turn, np.random.default_rng([trial, number, 1]))
+        job = draw_job(in_turn, np.random.default_rng([draw, number, 1]))
         simulation, scores = job.start(number, strategy), []
         for size in job.batch_sizes:
             simulation.answer(simulation.loop.ask(size))

@@ -14,6 +14,7 @@ from metaal.envs import Settings
 from metaal.envs.jobs import with_loaded_tasks
 from metaal.errors import MetaalError
 from metaal.loop.asking import whole_number
+from metaal.names import one_or_more
 from metaal.policies import Policy
 from metaal.policies.files import policy_for
 from metaal.policies.policy import Provenance
@@ -38,6 +39,7 @@ def train(
     start: PolicyLike = None,
     teacher: PolicyLike = None,
     held_out: str | Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
     seed: int = 0,
     workers: int = -1,
     progress: bool = True,
@@ -57,6 +59,7 @@ def train(
         start: A policy to fine-tune, such as "learned".
         teacher: A policy for LightGBM to imitate, in place of learning from trials.
         held_out: The names of the datasets to judge on. By default, a random fifth.
+        ignore: Columns that the learner must not see. Each dataset must have them.
         workers: Processes to use; -1 is one per core.
     """
     check_method(method, teacher is not None)
@@ -64,11 +67,10 @@ def train(
     workers = workers if workers == -1 else whole_number(workers, "The number of workers", 1)
     if out is not None and Path(out).is_dir():
         raise MetaalError(f"{out} is a folder. Name the policy file, such as {Path(out) / 'policy.json'}.")
-    chosen = _settings(data, env, out, settings)
+    chosen = _settings(data, one_or_more(ignore), env, out, settings)
     first = policy_for(chosen.task, start or starting_rule(chosen.task))
     taught_by = None if teacher is None else policy_for(chosen.task, teacher)
-    held_out = [held_out] if isinstance(held_out, str) else held_out
-    practiced, judged = hold_out(chosen.tasks or [], held_out, seed)
+    practiced, judged = hold_out(chosen.tasks or [], one_or_more(held_out), seed)
     judge = Judge(
         Settings.of(chosen, tasks=judged, synthetic=0, vary=False, long_jobs=0), limit.judging_jobs, workers
     )
@@ -94,14 +96,16 @@ def train(
     return policy
 
 
-def _settings(data: Any, env: Any, out: str | PathLike[str] | None, changes: dict[str, Any]) -> Settings:
+def _settings(
+    data: Any, ignore: Sequence[str], env: Any, out: str | PathLike[str] | None, changes: dict[str, Any]
+) -> Settings:
     """With the data read as `compare` reads it."""
     settings = Settings.of(env, **changes)
     sources = settings.tasks if data is None else data
     if sources is not None:
         refuse_writing_into(sources if isinstance(sources, list | tuple) else [sources], out)
         is_empty = isinstance(sources, list) and not sources
-        tasks = [] if is_empty else gather_tasks(sources, settings.label, settings.task)
+        tasks = [] if is_empty else gather_tasks(sources, settings.label, settings.task, ignore)
         settings = Settings.of(settings, tasks=tasks)
     return with_loaded_tasks(settings)
 
@@ -109,8 +113,8 @@ def _settings(data: Any, env: Any, out: str | PathLike[str] | None, changes: dic
 def _with_results(best: Policy, provenance: Provenance, judge: Judge, first: Policy) -> Policy:
     rivals: dict[str, Any] = {judge.rule: judge.rule, "random": "random", START: first}
     # Fresh jobs, since the best of several checkpoints is flattered by the jobs that chose it.
-    areas = judge.areas(best, trial=1)
-    differences = {name: paired_difference(areas, judge.areas(one, trial=1)) for name, one in rivals.items()}
+    areas = judge.areas(best, draw=1)
+    differences = {name: paired_difference(areas, judge.areas(one, draw=1)) for name, one in rivals.items()}
     where = f"held-out data ({', '.join(provenance.held_out) or 'synthetic tasks'}; {judge.n_jobs} runs)"
     results = {"differences": differences, "verdict": verdict(differences, where, judge.settings.reward)}
     filled = provenance.model_copy(update={"episodes": best.provenance.episodes, "results": results})

@@ -54,6 +54,12 @@ def test_a_version_1_file_still_opens_and_scores_the_same():
     assert load_policy(FIXTURES / "version-1.json").score(features) == pytest.approx([0.25, -3 + silu - 0.5])
 
 
+def test_a_file_of_feature_version_2_still_gives_each_feature_its_weight():
+    path = FIXTURES / "feature-version-2.json"
+    scores = dict(zip(FEATURES, load_policy(path).score(np.eye(len(FEATURES))), strict=True))
+    assert [scores[name] for name in json.loads(path.read_text())["features"]] == list(range(1, 62))
+
+
 @pytest.mark.parametrize("name", ["network", "ppo", "lightgbm"])
 def test_a_shipped_policy_was_trained_and_survives_saving(name, tmp_path, blobs):
     policy = load_policy(name)

@@ -120,6 +120,12 @@ def test_data_in_memory_serves_too(blobs):
     assert list(policy.provenance.datasets) == ["blobs", "turned"]
 
 
+def test_an_ignored_column_plays_no_part(blobs):
+    table = pd.DataFrame(blobs[0]).add_prefix("x").assign(label=blobs[1])
+    leaky = train(table.assign(outcome=blobs[1]), ignore="outcome", episodes=8, **QUICK)
+    assert leaky == train(table, episodes=8, **QUICK)
+
+
 def test_the_same_seed_gives_the_same_policy():
     first, second = (train([], episodes=16, **QUICK).to_json() for _ in range(2))
     assert first == second
@@ -147,7 +153,7 @@ def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
 
 
 def test_resuming_with_another_limit_judges_all_checkpoints_on_the_same_jobs(tmp_path, monkeypatch):
-    def later_is_better_but_more_jobs_are_harder(self, strategy, trial=0):
+    def later_is_better_but_more_jobs_are_harder(self, strategy, draw=0):
         episodes = strategy.provenance.episodes if isinstance(strategy, Policy) else 0
         if (episodes, self.n_jobs) == (32, 12):
             raise KeyboardInterrupt
@@ -162,7 +168,7 @@ def test_resuming_with_another_limit_judges_all_checkpoints_on_the_same_jobs(tmp
 
 @pytest.mark.parametrize(("loss", "kept"), [(0.1, 32), (10, 16)])
 def test_the_latest_checkpoint_is_kept_unless_it_is_clearly_worse(loss, kept, monkeypatch):
-    def noisy_and_declining(self, strategy, trial=0):
+    def noisy_and_declining(self, strategy, draw=0):
         episodes = strategy.provenance.episodes if isinstance(strategy, Policy) else 0
         luck = np.random.default_rng(episodes).normal(size=self.n_jobs)
         return luck - luck.mean() - loss * episodes / 16
