@@ -7,6 +7,8 @@ from metaal.arrays import Array, Matrix, column_scales
 from metaal.learners.gaussian_process import inverse_root
 from metaal.points import narrowed
 
+NEIGHBORS = 8
+
 
 def as_points(block: Matrix, n_typical: int) -> Array:
     """Dense float32 rows, scaled so that the mean squared distance among the first `n_typical` is 1."""
@@ -31,6 +33,14 @@ def relevance(points: Array, proba: Array, weights: Array) -> Array:
     between = (class_sums**2 / (weights @ proba + 1e-6)[:, None]).sum(0)
     shares = between / (weights @ centered**2 + 1e-9)
     return shares / (shares.max() + 1e-9)
+
+
+def neighborhoods(distances: Array) -> tuple[Array, Array]:
+    """For each row, the weights that average over its nearest columns, and their distances, largest last."""
+    count = min(NEIGHBORS, distances.shape[1] - 1)
+    nearest = np.partition(distances, count, axis=1)[:, : count + 1]
+    near = (distances <= nearest[:, -1:]).astype(np.float32)
+    return near / near.sum(1, keepdims=True), nearest
 
 
 def whitener(kernel: Array, noise: Array | float) -> Array:

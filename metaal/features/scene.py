@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from metaal.arrays import Array, Rows, top_two, top_two_columns
-from metaal.features.geometry import as_points, relevance, unit_spread, whitener
+from metaal.features.geometry import as_points, neighborhoods, relevance, unit_spread, whitener
 from metaal.features.shortlist import Shortlist, at_most, beliefs
 from metaal.points import similarity, squared_distances, squared_norms
 from metaal.pool import Pool
 
 MAX_LABELED, MAX_TAKEN = 384, 128
 """The Gaussian processes cost the cube of these, so beyond them a part stands for the whole."""
-NEIGHBORS, NOISE = 8, 0.2
+NOISE = 0.2
 
 
 class Pairs(NamedTuple):
@@ -92,13 +92,10 @@ class Scene:
         return Process(covariance, noise[self.candidates], inverse, kernel.anchors)
 
     def _find_neighbors(self) -> None:
-        distances = self.plain_distances.between + self.focused_distances.between
-        count = min(NEIGHBORS, distances.shape[1] - 1)
-        nearest = np.partition(distances, count, axis=1)[:, : count + 1]
-        near = (distances <= nearest[:, -1:]).astype(np.float32)
-        self.neighbors = near / near.sum(1, keepdims=True)
+        neighbors, nearest = neighborhoods(self.plain_distances.between + self.focused_distances.between)
+        self.neighbors = neighbors
         """Averages over each candidate and its neighbors."""
-        self.reach = nearest.sum(1) / (2 * max(count, 1)) + 1e-3
+        self.reach = nearest.sum(1) / (2 * max(nearest.shape[1] - 1, 1)) + 1e-3
         """Each candidate's mean squared distance to its neighbors."""
         self.usual_reach = float(
             np.exp(np.average(np.log(self.reach), weights=self.weights[self.candidates]))

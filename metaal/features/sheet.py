@@ -82,7 +82,7 @@ class Sheet:
             "density": np.log(density / density.mean() + 0.02),
             "outlier_score": np.log(scene.reach / scene.usual_reach),
             "radius": np.log(2 * squared_norms(points) + 0.02),
-            "rejected_likeness": shortlist.junk_likeness[scene.candidates],
+            "rejected_likeness": shortlist.rejected_likeness[scene.candidates],
             "labels": np.log(1 + min(n_labeled, 150) / 10) / 2,
             "late_labels": np.log(min(max(n_labeled, 150), 1500) / 150) / 2,
             "dimension": np.log(scene.usual_reach + 0.02) / 2 + 1,

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
-from metaal.features.geometry import as_points, whitener
-from metaal.points import similarity, squared_distances
+from metaal.features.rejections import rejected_likeness
 from metaal.pool import Pool
 
 CANDIDATES = 128
@@ -24,10 +23,10 @@ class Ranking:
 
     rows: Rows
     proba: Array
-    junk_likeness: Array
+    rejected_likeness: Array
 
     def take(self, places: Array) -> "Ranking":
-        return Ranking(self.rows[places], self.proba[places], self.junk_likeness[places])
+        return Ranking(self.rows[places], self.proba[places], self.rejected_likeness[places])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ class Shortlist:
 
     rows: Rows
     proba: Array
-    junk_likeness: Array
+    rejected_likeness: Array
     ranks: Array
     """By margin, from 0 to 1."""
     weights: Array
@@ -47,7 +46,7 @@ class Shortlist:
 def rank_open_rows(pool: Pool, n: int, rng: np.random.Generator) -> Ranking:
     """Rank at least `n` rows, leaving out those that look like rejected ones where there are enough."""
     rows = pool.sample(max(SAMPLE, 2 * n), rng)
-    likeness = _junk_likeness(pool, rows, rng)
+    likeness = rejected_likeness(pool, rows, rng)
     if len(pool.rejected):
         n_kept = max((likeness < 0.5).sum(), len(rows) // 10, n + CANDIDATES)
         kept = np.sort(np.argsort(likeness, kind="stable")[:n_kept])
@@ -80,27 +79,10 @@ def draw_shortlist(pool: Pool, ranking: Ranking, rng: np.random.Generator) -> Sh
     taken = ranking.take(chosen)
     shares = (weights / weights.sum()).astype(np.float32)
     return Shortlist(
-        taken.rows, taken.proba.astype(np.float32), taken.junk_likeness, chosen / n, shares, n_candidates
+        taken.rows, taken.proba.astype(np.float32), taken.rejected_likeness, chosen / n, shares, n_candidates
     )
 
 
 def at_most(size: int, n: int, rng: np.random.Generator) -> Array:
     """The positions below `n`, or a random `size` of them."""
     return np.arange(n) if n <= size else np.sort(rng.choice(n, size, replace=False))
-
-
-def _junk_likeness(pool: Pool, rows: Rows, rng: np.random.Generator) -> Array:
-    """Kernel ridge regression of "was rejected", over the rejected and the labeled rows."""
-    if not len(pool.rejected):
-        return np.zeros(len(rows), np.float32)
-    rejected, labeled = (known[at_most(128, len(known), rng)] for known in (pool.rejected, pool.labeled))
-    targets = np.repeat(np.array([1, 0], np.float32), [len(rejected), len(labeled)])
-    prior = len(rejected) / (len(pool.rejected) + len(pool.labeled) + 1) / 2
-    likeness = []
-    for chunk in pool.data.chunks(rows):
-        typical = rows[:REFERENCES]
-        points = as_points(pool.numbers(np.concatenate([typical, chunk, rejected, labeled])), len(typical))
-        kernel = similarity(squared_distances(points[len(typical) :], points[-len(targets) :]))
-        inverse = whitener(kernel[len(chunk) :], 0.05)
-        likeness.append(prior + kernel[: len(chunk)] @ (inverse.T @ (inverse @ (targets - prior))))
-    return np.clip(np.concatenate(likeness), 0, 1)

@@ -49,6 +49,15 @@ def test_rows_like_the_rejected_are_avoided(strategy):
     assert junk[select(X, 20, rejected=rejected, **known)].sum() <= 1
 
 
+def test_scattered_junk_is_avoided_though_no_two_of_its_rows_are_alike():
+    rng, junk = np.random.default_rng(0), np.arange(900) % 3 == 0
+    X = rng.normal(size=(900, 3)) @ rng.normal(size=(3, 30))
+    X[junk] = rng.permuted(X[junk], axis=0)
+    labeled, rejected = np.flatnonzero(~junk)[:15], np.flatnonzero(junk)[:5]
+    rows = select(X, 20, labeled=labeled, labels=X[labeled, 0] > 0, rejected=rejected, seed=0)
+    assert junk[rows].sum() <= 1
+
+
 @pytest.mark.parametrize("n", [1, 127, 129, 270])
 def test_batches_beyond_the_shortlist(blobs, n):
     X, y = blobs
