@@ -14,8 +14,8 @@ from metaal.envs.jobs import Job, draw_job
 from metaal.policies import Policy
 from metaal.policies.terms import Term
 
-MAX_EXAMPLES = 250_000
-"""The latest so many are fitted to, which bounds the memory at about 8 GB."""
+MAX_EXAMPLES = 100_000
+"""The latest so many are fitted to, which bounds the memory at about 3 GB."""
 STEPS = 40
 """Fewer would overrun a time limit, and more would leave workers waiting for each other."""
 Play = Callable[[Job, Policy, int], Sequence[tuple[Array, ...]]]

@@ -16,7 +16,7 @@ from metaal.policies.terms import Layer, Linear, Network, Term
 HIDDEN = (32, 16)
 GAIN = 4.0
 """Multiplies the scores, so that steps of a usual size are enough to change what is picked."""
-EPOCHS, TRIALS_PER_STEP, RATE, DECAY = 8, 512, 1e-2, 0.3
+EPOCHS, TRIALS_PER_STEP, RATE, DECAY = 8, 512, 1e-2, 0.4
 UNIT = 0.08
 """The gain that one point of score stands for."""
 

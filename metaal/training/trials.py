@@ -1,6 +1,5 @@
 """Trials: what labeling other candidates would have gained, measured by refitting the learner."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +11,8 @@ from metaal.features.batch import Batch
 from metaal.policies import Policy
 from metaal.training.refits import Refits
 
-CONTENDERS, GROUPS = 48, 12
-"""One label's gain drowns in the noise of a refit, so each refit measures a group of them.
-
-Most of the noise that is left differs from task to task, so more episodes are worth more than more groups.
-"""
-GROUP_SIZES = {200: 8, 300: 12, 400: 16, math.inf: 24}
-"""Up to so many labels, a group has this size: the later a label, the smaller its gain."""
+CONTENDERS, GROUPS, GROUP_SIZE = 48, 32, 6
+"""One label's gain drowns in the noise of a refit, so each refit measures a group of them."""
 FAVOR = 1.3
 """How strongly the draw of contenders leans to those that the policy likes, per spread of its scores."""
 QUIET = 0.0017
@@ -60,13 +54,6 @@ def play_trials(job: Job, player: Policy, seed: int) -> list[Trial]:
     return [_measure(refits, np.array(picks), moment, rng) for moment in moments]
 
 
-def dealt_groups(size: int, rng: np.random.Generator) -> Array:
-    """Deals the contenders into groups, several times over. Groups that overlap would measure less."""
-    hands = CONTENDERS // size
-    deals = rng.permuted(np.tile(np.arange(CONTENDERS) % hands, (GROUPS // hands, 1)), axis=1)
-    return (deals[:, None] == np.arange(hands)[:, None]).reshape(GROUPS, CONTENDERS)
-
-
 def _contenders(batch: Batch, player: Policy, rng: np.random.Generator) -> Array:
     """Open slots, mostly good ones, whose order matters most. They repeat if too few are open."""
     slots = np.flatnonzero(batch.open)
@@ -79,8 +66,8 @@ def _measure(refits: Refits, picks: Rows, moment: _Moment, rng: np.random.Genera
     """A group is judged beside some of the labels that came later: a gain that they undo is worth little."""
     later = picks[moment.batch_end :][: int(rng.exponential(20 + moment.n_picks / 4))]
     known = np.concatenate([picks[: moment.n_picks], np.setdiff1d(later, moment.rows)])
-    size = next(size for most, size in GROUP_SIZES.items() if moment.n_picks <= most)
-    members = dealt_groups(size, rng)
+    size = min(max(GROUP_SIZE, moment.n_picks // 25), CONTENDERS // 2)
+    members = rng.permuted(np.tile(np.arange(CONTENDERS) < size, (GROUPS, 1)), axis=1)
     scores = np.array([refits.score(np.union1d(known, moment.rows[group])) for group in members])
     gains = (scores - scores.mean()) * np.sqrt(size / (scores.var() + QUIET**2))
     return Trial(moment.features.astype(np.float16), members, gains.astype(np.float32))

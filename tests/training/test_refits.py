@@ -6,7 +6,6 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score, r
 from metaal.envs import Settings
 from metaal.envs.jobs import draw_job, with_loaded_tasks
 from metaal.training.refits import Refits, hedged_predictions
-from metaal.training.trials import GROUP_SIZES, dealt_groups
 
 
 def job_of(**settings):
@@ -38,14 +37,6 @@ def test_a_regression_score_is_the_explained_spread():
     assert Refits(job, 0).score(np.arange(40)) == pytest.approx(
         1 - (1 - r2_score(job.split.y_test, predicted)) ** 0.5, abs=1e-4
     )
-
-
-@pytest.mark.parametrize("size", GROUP_SIZES.values())
-def test_groups_are_of_one_size_and_try_each_contender_equally_often(size):
-    members = dealt_groups(size, np.random.default_rng(0))
-    assert set(members.sum(1)) == {size}
-    assert len(set(members.sum(0))) == 1
-    assert len(np.unique(members, axis=0)) == len(members)
 
 
 def test_only_torn_predictions_are_hedged():
