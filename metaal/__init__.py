@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from metaal.project import Project
     from metaal.training import train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Loop", "MetaalError", "Pool", "Project", "compare", "load_policy", "select", "train"]
 
 # Names load on first use, so that `metaal --help` doesn't wait for scikit-learn.

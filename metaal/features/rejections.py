@@ -7,7 +7,7 @@ from metaal.features.geometry import as_points, neighborhoods, unit_spread, whit
 from metaal.points import similarity, squared_distances
 from metaal.pool import Pool
 
-TYPICAL, MAX_KNOWN, NOISE = 384, 128, 0.05
+TYPICAL, MAX_KNOWN, NOISE = 128, 128, 0.05
 
 
 def rejected_likeness(pool: Pool, rows: Rows, rng: np.random.Generator) -> Array:

@@ -52,7 +52,7 @@ class Judge:
         return RULE_TO_BEAT[self.settings.task]
 
     def areas(self, strategy: StrategyLike, draw: int = 0) -> Array:
-        """Per job, the test score averaged over the rounds, in points. Each `draw` has other jobs."""
+        """Per job, the test score averaged over the rounds, in points. Each `draw` is of other jobs."""
         parts = np.array_split(np.arange(self.n_jobs), effective_n_jobs(self.workers))
         calls = (delayed(self._play_all)(strategy, draw, part) for part in parts)
         return 100 * np.concatenate(Parallel(self.workers)(calls))
