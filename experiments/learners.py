@@ -12,8 +12,8 @@ from common import print_table
 from threadpoolctl import threadpool_limits
 
 import metaal
-from metaal.tasks import split_task
-from metaal.tasks.sources import load_tasks
+from metaal.datasets import split_dataset
+from metaal.datasets.sources import load_datasets
 
 
 def measure(split, learner, sizes, seed):
@@ -35,14 +35,14 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
 
-    tasks = load_tasks(args.data)
+    tasks = load_datasets(args.data)
     with threadpool_limits(1):
         results = [
             result
             for task in tasks
             for seed in range(args.seeds)
             for learner in args.learners
-            for result in measure(split_task(task, seed), learner, args.labels, seed)
+            for result in measure(split_dataset(task, seed), learner, args.labels, seed)
         ]
     groups = pd.DataFrame(results, columns=["learner", "labels", "accuracy", "ms"]).groupby(
         ["learner", "labels"], sort=False

@@ -22,8 +22,8 @@ from tqdm import tqdm
 
 from metaal.comparison.inputs import gather_contenders
 from metaal.comparison.journal import Journal, data_digest
+from metaal.datasets import Dataset, Split
 from metaal.simulation import Simulation
-from metaal.tasks import Split, Task
 
 START = 20
 PUBLISHED_SEEDS = 100
@@ -32,7 +32,7 @@ PUBLISHED_SEEDS = 100
 def load(path):
     table = pd.read_csv(path)
     y = pd.factorize(table.pop("label"), sort=True)[0]
-    return Task(path.stem, table.to_numpy(float), y)
+    return Dataset(path.stem, table.to_numpy(float), y)
 
 
 def their_split(task, seed):

@@ -16,8 +16,8 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import metaal
-from metaal.tasks import split_task
-from metaal.tasks.sources import load_tasks
+from metaal.datasets import split_dataset
+from metaal.datasets.sources import load_datasets
 
 
 def ours(task, seeds):
@@ -28,7 +28,7 @@ def ours(task, seeds):
 def theirs(task, seeds):
     accuracies = []
     for seed in range(seeds):
-        split = split_task(task, seed)
+        split = split_dataset(task, seed)
         for strategy in (UncertaintySampling("margin_sampling", random_state=seed), Badge(random_state=seed)):
             y = np.full(len(split.y), np.nan)
             model = SklearnClassifier(LogisticRegression(max_iter=300), classes=range(10), random_state=seed)
@@ -42,7 +42,7 @@ def theirs(task, seeds):
 
 def main():
     warnings.simplefilter("ignore")
-    (task,), seconds = load_tasks("digits"), []
+    (task,), seconds = load_datasets("digits"), []
     print("| library | seconds | mean accuracy |\n| --- | --: | --: |")
     for name, run in (("metaal", ours), ("scikit-activeml", theirs)):
         with threadpool_limits(1):

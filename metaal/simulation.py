@@ -7,13 +7,13 @@ import numpy as np
 
 from metaal.arrays import Array, Rows, TaskKind
 from metaal.data import Data
+from metaal.datasets import FLAWS, Split
+from metaal.datasets.splits import check_flaw
 from metaal.errors import unknown
 from metaal.learners import Model
 from metaal.loop import Loop
 from metaal.policies import StrategyLike
 from metaal.pool import Pool
-from metaal.tasks import FLAWS, Split
-from metaal.tasks.splits import check_flaw
 
 # The power to which a flaw of the learner raises its probabilities, before they are normalized again.
 POWERS = {"overconfident": 4.0, "underconfident": 0.25}
@@ -21,7 +21,7 @@ FLAW_NAMES = [*FLAWS, *POWERS]
 
 
 def pool_flaw(flaw: str, task: TaskKind = "classification") -> str:
-    """The part of any of `FLAW_NAMES` that `split_task` applies; `Simulation` applies the rest."""
+    """The part of any of `FLAW_NAMES` that `split_dataset` applies; `Simulation` applies the rest."""
     if flaw not in FLAW_NAMES:
         raise unknown("flaw", flaw, FLAW_NAMES)
     check_flaw(flaw, task)

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from metaal.arrays import TaskKind
-from metaal.comparison.inputs import Contender, gather_contenders, gather_tasks
+from metaal.comparison.inputs import Contender, gather_contenders, gather_datasets
 from metaal.comparison.journal import Journal
 from metaal.comparison.result import Comparison
 from metaal.comparison.runs import run_all
 from metaal.comparison.settings import METRICS, Protocol, Questions
 from metaal.comparison.workers import Workers
+from metaal.datasets import Dataset
+from metaal.datasets.sources import refuse_writing_into
 from metaal.errors import MetaalError
 from metaal.loop.asking import whole_number
 from metaal.names import listed, one_or_more
-from metaal.tasks import Task
-from metaal.tasks.sources import refuse_writing_into
 
 MAX_ROUNDS = 10_000_000
 
@@ -83,7 +83,7 @@ def compare(
     questions = Questions(baseline, metric, target, label_price, error_price, predictions).check(task)
     refuse_writing_into(data if isinstance(data, list | tuple) else [data], out)
     contenders = gather_contenders(strategies, baseline, task)
-    datasets = gather_tasks(data, label, task, one_or_more(ignore))
+    datasets = gather_datasets(data, label, task, one_or_more(ignore))
     _refuse_endless(datasets, seeds * len(contenders), protocol)
 
     journal = Journal(None if out is None else Path(out))
@@ -95,7 +95,7 @@ def compare(
     return comparison
 
 
-def _refuse_endless(datasets: Sequence[Task], runs_each: int, protocol: Protocol) -> None:
+def _refuse_endless(datasets: Sequence[Dataset], runs_each: int, protocol: Protocol) -> None:
     budgets = [min(protocol.budget, len(dataset.y)) for dataset in datasets]
     rounds = runs_each * sum(-(-budget // protocol.batch_size) for budget in budgets)
     if rounds > MAX_ROUNDS:
@@ -105,7 +105,7 @@ def _refuse_endless(datasets: Sequence[Task], runs_each: int, protocol: Protocol
         )
 
 
-def _leaks(contenders: Mapping[str, Contender], datasets: Sequence[Task]) -> list[str]:
+def _leaks(contenders: Mapping[str, Contender], datasets: Sequence[Dataset]) -> list[str]:
     warnings = []
     for name, contender in contenders.items():
         if known := [dataset.name for dataset in datasets if contender.was_trained_on(dataset)]:
@@ -127,7 +127,7 @@ def _small_pools(runs: pd.DataFrame, budget: int) -> list[str]:
     return []
 
 
-def _sizes(datasets: Sequence[Task]) -> pd.DataFrame:
+def _sizes(datasets: Sequence[Dataset]) -> pd.DataFrame:
     names = pd.Index([dataset.name for dataset in datasets], name="dataset")
     sizes = pd.DataFrame([dataset.X.shape for dataset in datasets], names, ["rows", "columns"])
     if datasets[0].kind == "regression":

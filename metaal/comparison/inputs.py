@@ -13,14 +13,14 @@ from scipy import sparse
 from metaal.arrays import TaskKind
 from metaal.comparison.journal import POLICY_SOURCES, data_digest, digest, source_digest
 from metaal.data import Data
+from metaal.datasets import Dataset
+from metaal.datasets.sources import features_of, load_datasets
 from metaal.errors import MetaalError
 from metaal.learners.classes import class_numbers, plain_labels, sorted_classes
 from metaal.names import split_names
 from metaal.policies import make_strategy
-from metaal.policies.rules import RULE_TO_BEAT
 from metaal.pool import Strategy
-from metaal.tasks import Task
-from metaal.tasks.sources import features_of, load_tasks
+from metaal.rules import RULE_TO_BEAT
 
 T = TypeVar("T")
 MIN_ROWS = 15
@@ -33,17 +33,17 @@ class Contender:
     digest: str | None
     """Recognizes the strategy in a later comparison. None for the user's own code."""
 
-    def was_trained_on(self, dataset: Task) -> bool:
+    def was_trained_on(self, dataset: Dataset) -> bool:
         trained_on = getattr(getattr(self.strategy, "provenance", None), "datasets", {})
         # The fingerprint misses a shuffled or shortened copy, so the name counts too.
         return bool(trained_on) and (dataset.name in trained_on or dataset.fingerprint in trained_on.values())
 
 
-def gather_tasks(data: Any, label: str, task: TaskKind, ignore: Sequence[str] = ()) -> list[Task]:
+def gather_datasets(data: Any, label: str, task: TaskKind, ignore: Sequence[str] = ()) -> list[Dataset]:
     entries = _entries([data] if _is_pair(data) else data)
     if all(name is None and isinstance(source, str | PathLike) for name, source in entries):
         # Loaded together, files of the same name are told apart by their folders.
-        loaded = load_tasks([source for _, source in entries], label, task, ignore)
+        loaded = load_datasets([source for _, source in entries], label, task, ignore)
     else:
         loaded = [
             dataset
@@ -52,7 +52,7 @@ def gather_tasks(data: Any, label: str, task: TaskKind, ignore: Sequence[str] = 
         ]
     if not loaded:
         raise MetaalError("There is no dataset. Give a file, a folder, a name or (X, y).")
-    datasets: dict[str, Task] = {}
+    datasets: dict[str, Dataset] = {}
     seen: dict[str, str] = {}
     for dataset in loaded:
         name = _add(datasets, dataset.name, _checked(dataset))
@@ -89,7 +89,7 @@ def _contender(given: Any, task: TaskKind) -> Contender:
     return Contender(strategy, given if isinstance(given, str) else None)
 
 
-def _named(name: str | None, datasets: list[Task]) -> list[Task]:
+def _named(name: str | None, datasets: list[Dataset]) -> list[Dataset]:
     return [replace(datasets[0], name=name)] if name and len(datasets) == 1 else datasets
 
 
@@ -116,14 +116,16 @@ def _add(named: dict[str, T], name: str, thing: T) -> str:
 
 def _is_pair(data: Any) -> bool:
     return (
-        isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | PathLike | Task | tuple)
+        isinstance(data, tuple)
+        and len(data) == 2
+        and not isinstance(data[0], str | PathLike | Dataset | tuple)
     )
 
 
-def _load(source: Any, label: str, task: TaskKind, ignore: Sequence[str]) -> list[Task]:
+def _load(source: Any, label: str, task: TaskKind, ignore: Sequence[str]) -> list[Dataset]:
     if isinstance(source, str | PathLike):
-        return load_tasks(str(source), label, task, ignore)
-    if isinstance(source, Task) and source.kind == task:
+        return load_datasets(str(source), label, task, ignore)
+    if isinstance(source, Dataset) and source.kind == task:
         return [source]
     if _is_pair(source):
         return [_in_memory(source[0], source[1], task, ignore)]
@@ -135,7 +137,7 @@ def _load(source: Any, label: str, task: TaskKind, ignore: Sequence[str]) -> lis
     )
 
 
-def _in_memory(X: Any, y: Any, task: TaskKind, ignore: Sequence[str]) -> Task:
+def _in_memory(X: Any, y: Any, task: TaskKind, ignore: Sequence[str]) -> Dataset:
     labels = plain_labels(y, task)
     if isinstance(X, pd.DataFrame) and len(X) == len(labels):
         X = features_of(X, pd.Series(labels), ignore)
@@ -153,10 +155,10 @@ def _in_memory(X: Any, y: Any, task: TaskKind, ignore: Sequence[str]) -> Task:
     targets = (
         np.array(labels, float) if task == "regression" else class_numbers(labels, sorted_classes(labels))
     )
-    return Task("data", numbers.toarray() if sparse.issparse(numbers) else numbers, targets, task)
+    return Dataset("data", numbers.toarray() if sparse.issparse(numbers) else numbers, targets, task)
 
 
-def _checked(dataset: Task) -> Task:
+def _checked(dataset: Dataset) -> Dataset:
     rows, distinct = len(dataset.y), len(np.unique(dataset.y))
     if rows < MIN_ROWS or distinct < 2:
         raise MetaalError(

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import joblib
 
-from metaal.tasks import Task
+from metaal.datasets import Dataset
 
 Curve: TypeAlias = dict[str, list[float]]
 """For each measure, its value after each round."""
@@ -22,7 +22,7 @@ RUN_SOURCES = [
     "comparison/runs.py",
     "learners/**/*.py",
     "loop/*.py",
-    "policies/rules/*.py",
+    "rules/*.py",
     "tasks/metrics.py",
     "tasks/splits.py",
 ]
@@ -52,7 +52,7 @@ class Journal:
                 file.write("\n" + json.dumps({key: curve}))
 
 
-def data_digest(dataset: Task) -> str:
+def data_digest(dataset: Dataset) -> str:
     return str(joblib.hash((dataset.X, dataset.y), hash_name="sha1"))
 
 

@@ -18,17 +18,17 @@ from metaal.comparison.inputs import Contender
 from metaal.comparison.journal import RUN_SOURCES, Curve, Journal, data_digest, digest, source_digest
 from metaal.comparison.settings import METRICS, Protocol
 from metaal.comparison.workers import Workers
+from metaal.datasets import Dataset, Split, split_dataset
 from metaal.errors import MetaalError
 from metaal.pool import Strategy
 from metaal.simulation import Simulation, pool_flaw
-from metaal.tasks import Split, Task, split_task
 
 RunId = tuple[str, int, str]
 """The dataset, the seed and the strategy."""
 
 
 def run_all(
-    datasets: Sequence[Task],
+    datasets: Sequence[Dataset],
     contenders: Mapping[str, Contender],
     seeds: int,
     protocol: Protocol,
@@ -44,7 +44,7 @@ def run_all(
     flaw = pool_flaw(protocol.flaw, protocol.task)
 
     def call(run: RunId) -> tuple[Any, ...]:
-        split = split_task(by_name[run[0]], run[1], protocol.pool_size, flaw=flaw)
+        split = split_dataset(by_name[run[0]], run[1], protocol.pool_size, flaw=flaw)
         return run, split, contenders[run[2]].strategy, protocol
 
     with tqdm(
@@ -104,7 +104,7 @@ def _seeded(learner: Any, seed: int) -> Any:
 
 
 def _keys(
-    datasets: Sequence[Task], contenders: Mapping[str, Contender], seeds: int, protocol: Protocol
+    datasets: Sequence[Dataset], contenders: Mapping[str, Contender], seeds: int, protocol: Protocol
 ) -> dict[RunId, str | None]:
     """Each run, with the key that it is kept under, or None if it must not be kept."""
     shared = digest([vars(protocol), source_digest(RUN_SOURCES), sklearn.__version__, np.__version__])

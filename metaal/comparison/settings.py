@@ -7,11 +7,11 @@ from numbers import Real
 from typing import Any
 
 from metaal.arrays import Array, TaskKind
+from metaal.datasets.metrics import CLASSIFICATION_METRICS, rmse
 from metaal.errors import MetaalError, unknown
 from metaal.learners import make_learner
 from metaal.loop.asking import whole_number
 from metaal.simulation import pool_flaw
-from metaal.tasks.metrics import CLASSIFICATION_METRICS, rmse
 
 METRICS: dict[TaskKind, dict[str, Callable[[Array, Array], float]]] = {
     "classification": CLASSIFICATION_METRICS,

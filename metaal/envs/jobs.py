@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from metaal.datasets import Dataset, Split, split_dataset
+from metaal.datasets.metrics import REWARDS
+from metaal.datasets.sources import BUNDLED, load_datasets
+from metaal.datasets.synthetic import synthetic_regression_task, synthetic_task
+from metaal.datasets.variation import varied
 from metaal.envs.settings import Settings
 from metaal.policies import StrategyLike
 from metaal.simulation import Simulation, pool_flaw
-from metaal.tasks import Split, Task, split_task
-from metaal.tasks.metrics import REWARDS
-from metaal.tasks.sources import BUNDLED, load_tasks
-from metaal.tasks.synthetic import synthetic_regression_task, synthetic_task
-from metaal.tasks.variation import varied
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,10 @@ class Job:
 
 def with_loaded_tasks(settings: Settings) -> Settings:
     sources = list(BUNDLED[settings.task]) if settings.tasks is None else settings.tasks
-    loaded = [source for source in sources if isinstance(source, Task)]
-    named = [source for source in sources if not isinstance(source, Task)]
+    loaded = [source for source in sources if isinstance(source, Dataset)]
+    named = [source for source in sources if not isinstance(source, Dataset)]
     return Settings.of(
-        settings, tasks=loaded + (load_tasks(named, settings.label, settings.task) if named else [])
+        settings, tasks=loaded + (load_datasets(named, settings.label, settings.task) if named else [])
     )
 
 
@@ -59,7 +59,7 @@ def draw_job(settings: Settings, rng: np.random.Generator) -> Job:
     # Test rows make the reward less noisy, so they get all that the pool leaves, not just a third.
     test_share = max(1 / 3, 1 - settings.pool_size / len(task.y))
     sizes = settings.pool_size, settings.test_size
-    split = split_task(task, int(rng.integers(2**31)), *sizes, pool_flaw(flaw), test_share)
+    split = split_dataset(task, int(rng.integers(2**31)), *sizes, pool_flaw(flaw), test_share)
     return Job(split, settings.learners[rng.integers(len(settings.learners))], flaw, settings)
 
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from metaal.arrays import TaskKind
+from metaal.datasets import Dataset
+from metaal.datasets.metrics import REWARDS
 from metaal.errors import MetaalError, unknown
 from metaal.learners import make_learner
 from metaal.simulation import pool_flaw
-from metaal.tasks import Task
-from metaal.tasks.metrics import REWARDS
 
 Share = Annotated[float, Field(ge=0, le=1)]
 REGRESSION_DEFAULTS = {"learners": ["linear", "auto"], "reward": "explained_spread"}
@@ -23,7 +23,7 @@ class Settings(BaseModel):
 
     task: TaskKind = "classification"
     tasks: list[Any] | None = None
-    """Files, folders, bundled names, `openml:NAME` or `Task` objects. By default, the bundled sets."""
+    """Files, folders, bundled names, `openml:NAME` or `Dataset` objects. By default, the bundled sets."""
     label: str = "label"
     synthetic: Share = 0.35
     """The share of episodes on made-up tasks. With `tasks=[]`, all are."""
@@ -72,10 +72,10 @@ class Settings(BaseModel):
 
     def _check_names(self) -> None:
         for source in self.tasks or []:
-            if not isinstance(source, str | PathLike | Task):
+            if not isinstance(source, str | PathLike | Dataset):
                 raise MetaalError(
                     f"A dataset to train on is of type {type(source).__name__}. Give a file, a folder, a "
-                    "name, or metaal.tasks.Task(name, X, y), with arrays of numbers and classes from 0."
+                    "name, or metaal.datasets.Dataset(name, X, y), with arrays of numbers and classes from 0."
                 )
         if self.reward not in REWARDS[self.task]:
             raise unknown(f"{self.task} reward", self.reward, REWARDS[self.task])

@@ -9,7 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from metaal.arrays import Array, Matrix
 from metaal.points import blocks
-from metaal.walking import reached_leaves
+from metaal.trees import reached_leaves
 
 
 class FlatForest:

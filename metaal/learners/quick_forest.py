@@ -8,7 +8,7 @@ from numba import njit
 from metaal.arrays import Array
 from metaal.errors import MetaalError
 from metaal.learners.quick_splits import Room, best_split, draw
-from metaal.walking import reached_leaves
+from metaal.trees import reached_leaves
 
 MAX_DEPTH = 40
 

@@ -8,8 +8,8 @@ from metaal.arrays import TaskKind
 from metaal.errors import MetaalError, unknown
 from metaal.policies.files import SHIPPED, policy_for
 from metaal.policies.policy import Policy
-from metaal.policies.rules import RULES
 from metaal.pool import Strategy
+from metaal.rules import RULES
 
 StrategyLike: TypeAlias = str | PathLike[str] | Strategy
 

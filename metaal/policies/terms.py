@@ -133,7 +133,7 @@ class Trees(Record):
         return type(self)(**self.model_dump() | changes)
 
     def score(self, features: Array) -> Array:
-        from metaal.walking import reached_leaves
+        from metaal.trees import reached_leaves
 
         _, _, values, _ = self._arrays
         return values[reached_leaves(np.ascontiguousarray(features, np.float32), *self._arrays)].sum(0)

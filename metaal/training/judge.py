@@ -10,18 +10,18 @@ from threadpoolctl import threadpool_limits
 
 from metaal.arrays import Array
 from metaal.comparison.statistics import interval
+from metaal.datasets import Dataset
 from metaal.envs import Settings
 from metaal.envs.jobs import draw_job
 from metaal.errors import MetaalError, unknown
 from metaal.policies import Policy, StrategyLike
-from metaal.policies.rules import RULE_TO_BEAT
-from metaal.tasks import Task
+from metaal.rules import RULE_TO_BEAT
 
 HELD_OUT_SHARE = 0.2
 START = "the policy it started from"
 
 
-def hold_out(tasks: list[Task], names: Sequence[str], seed: int) -> tuple[list[Task], list[Task]]:
+def hold_out(tasks: list[Dataset], names: Sequence[str], seed: int) -> tuple[list[Dataset], list[Dataset]]:
     """The tasks to train on and those to judge on: the named ones, else a fifth. One task is halved."""
     for name in set(names) - {task.name for task in tasks}:
         raise unknown("dataset to hold out called", name, [task.name for task in tasks])

@@ -4,10 +4,10 @@ import numpy as np
 
 from metaal.arrays import Array, Rows, top_two_columns
 from metaal.data import Data
+from metaal.datasets.metrics import CLASSIFICATION_METRICS, REWARDS
 from metaal.envs.jobs import Job
 from metaal.learners import make_learner
 from metaal.learners.fitting import fit_model
-from metaal.tasks.metrics import CLASSIFICATION_METRICS, REWARDS
 
 TORN = 0.2
 """A prediction is hedged if its log odds are under this share of the mean."""

@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from metaal.comparison.inputs import gather_tasks
+from metaal.comparison.inputs import gather_datasets
+from metaal.datasets.sources import refuse_writing_into
 from metaal.envs import Settings
 from metaal.envs.jobs import with_loaded_tasks
 from metaal.errors import MetaalError
@@ -18,7 +19,6 @@ from metaal.names import one_or_more
 from metaal.policies import Policy
 from metaal.policies.files import policy_for
 from metaal.policies.policy import Provenance
-from metaal.tasks.sources import refuse_writing_into
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.judge import START, Judge, hold_out, paired_difference, verdict
 from metaal.training.methods import check_method, make_trainer
@@ -105,7 +105,7 @@ def _settings(
     if sources is not None:
         refuse_writing_into(sources if isinstance(sources, list | tuple) else [sources], out)
         is_empty = isinstance(sources, list) and not sources
-        tasks = [] if is_empty else gather_tasks(sources, settings.label, settings.task, ignore)
+        tasks = [] if is_empty else gather_datasets(sources, settings.label, settings.task, ignore)
         settings = Settings.of(settings, tasks=tasks)
     return with_loaded_tasks(settings)
 

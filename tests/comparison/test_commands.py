@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 import metaal
 from metaal.cli import app
 from metaal.comparison import Comparison
+from metaal.datasets.sources import load_datasets
 from metaal.policies.policy import Provenance
-from metaal.tasks.sources import load_tasks
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def save_policy(path, datasets):
 
 
 def test_compare_prints_the_table_and_warns_of_a_policy_that_knows_the_data(table, tmp_path):
-    save_policy("mine.json", {"another name": load_tasks(table, "kind")[0].fingerprint})
+    save_policy("mine.json", {"another name": load_datasets(table, "kind")[0].fingerprint})
     options = "--label kind --strategies mine.json,learned --seeds 2 --budget 20 --workers 1 --target 0.7"
     result = CliRunner().invoke(app, ["compare", table, *options.split()], catch_exceptions=False)
     assert "labels to 70.00%" in result.output

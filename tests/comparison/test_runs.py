@@ -13,11 +13,11 @@ from sklearn.preprocessing import FunctionTransformer
 
 import metaal
 from metaal.comparison import Comparison, runs
+from metaal.datasets import Dataset, split_dataset
 from metaal.simulation import Simulation
-from metaal.tasks import Task, split_task
 
 X, y = make_classification(240, 6, n_informative=4, n_classes=3, random_state=0)
-TASK = Task("blobs", X, y)
+TASK = Dataset("blobs", X, y)
 
 
 def compare(data=TASK, strategies="margin", **settings):
@@ -38,7 +38,7 @@ def simulated(monkeypatch):
 
 
 def test_a_run_is_a_loop_on_the_seeds_split():
-    split = split_task(TASK, 1)
+    split = split_dataset(TASK, 1)
     loop = metaal.Loop(split.X, "logistic", "margin", seed=1)
     for size in (10, 10, 5):
         rows = loop.ask(size)
@@ -68,7 +68,7 @@ def test_junk_is_rejected_and_costs_a_label():
 @pytest.mark.parametrize(("flaw", "direction"), [("overconfident", 1), ("underconfident", -1)])
 def test_tempering_changes_confidence_and_no_prediction(flaw, direction):
     sound, flawed = (
-        Simulation(split_task(TASK, 0), "logistic", "random", flaw=its) for its in ("none", flaw)
+        Simulation(split_dataset(TASK, 0), "logistic", "random", flaw=its) for its in ("none", flaw)
     )
     for simulation in (sound, flawed):
         simulation.answer(np.arange(30))
@@ -79,7 +79,7 @@ def test_tempering_changes_confidence_and_no_prediction(flaw, direction):
 
 
 def test_a_simulation_predicts_whenever_it_has_no_labels():
-    simulation = Simulation(split_task(TASK, 0), "logistic", "random")
+    simulation = Simulation(split_dataset(TASK, 0), "logistic", "random")
     simulation.answer(np.arange(30))
     simulation.loop.forget(np.arange(30))
     assert simulation.predictions().tolist() == [0] * 80

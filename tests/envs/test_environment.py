@@ -8,9 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
 from metaal import Loop, MetaalError, load_policy
+from metaal.datasets import Dataset
 from metaal.envs import COLUMNS, LabelingEnv, LabelingVectorEnv, Settings
 from metaal.envs.episode import Episode
-from metaal.tasks import Task
 
 SMALL = {"tasks": [], "budget": 12, "batch_size": 4, "pool_size": 150, "test_size": 100}
 
@@ -18,7 +18,7 @@ SMALL = {"tasks": [], "budget": 12, "batch_size": 4, "pool_size": 150, "test_siz
 @pytest.fixture
 def on_blobs(blobs):
     return {
-        "tasks": [Task("blobs", *blobs)],
+        "tasks": [Dataset("blobs", *blobs)],
         "synthetic": 0,
         "vary": False,
         "budget": 30,

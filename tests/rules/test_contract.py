@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from metaal.policies import strategy_names
-from metaal.policies.rules import RULES
+from metaal.rules import RULES
 from metaal.testing import check_strategy
 
 

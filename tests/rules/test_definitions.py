@@ -14,8 +14,8 @@ from sklearn.svm import LinearSVC
 
 from metaal import MetaalError, select
 from metaal.points import Points
-from metaal.policies.rules import RULES, clusters, density, gradients, hybrids
-from metaal.policies.rules.choosing import draw, highest
+from metaal.rules import RULES, clusters, density, gradients, hybrids
+from metaal.rules.choosing import draw, highest
 
 L = 20
 X, Y = make_classification(150, 6, n_informative=5, n_redundant=0, n_classes=3, random_state=1)

@@ -11,12 +11,12 @@ from typer.testing import CliRunner
 
 from metaal import Loop, MetaalError, compare, load_policy, train
 from metaal.cli import app
+from metaal.datasets import Dataset
+from metaal.datasets.synthetic import synthetic_task
 from metaal.envs import LabelingEnv
 from metaal.features import FEATURES
 from metaal.policies import Policy
 from metaal.policies.terms import Linear
-from metaal.tasks import Task
-from metaal.tasks.synthetic import synthetic_task
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.correction import corrected, group_sums
 from metaal.training.examples import ExampleTrainer
@@ -244,7 +244,7 @@ def test_ppo_without_its_extra_says_what_to_install(monkeypatch):
         ({"method": "dqn"}, "ppo, lightgbm"),
         ({"definition": "x.toml"}, "no environment setting"),
         ({"minutes": 0}, "above 0"),
-        ({"data": Task("ids", FEATURE_TABLE, np.arange(500))}, "500 classes in 500 rows"),
+        ({"data": Dataset("ids", FEATURE_TABLE, np.arange(500))}, "500 classes in 500 rows"),
         ({"teacher": "lerned"}, "shipped policy: learned"),
         ({"workers": 0}, "number of workers"),
         ({"data": FEATURE_TABLE}, "Give a file"),

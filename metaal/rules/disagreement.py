@@ -6,9 +6,9 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.learners.members import members_of
-from metaal.policies.rules.choosing import highest, model_of, needs_model, scores_of_open
-from metaal.policies.rules.uncertainty import entropies
 from metaal.pool import Pool
+from metaal.rules.choosing import highest, model_of, needs_model, scores_of_open
+from metaal.rules.uncertainty import entropies
 
 
 @needs_model

@@ -3,10 +3,10 @@
 import numpy as np
 
 from metaal.arrays import Array
-from metaal.tasks.task import Task
+from metaal.datasets.dataset import Dataset
 
 
-def synthetic_task(rng: np.random.Generator, n_rows: int = 1800) -> Task:
+def synthetic_task(rng: np.random.Generator, n_rows: int = 1800) -> Dataset:
     """A table of one of several kinds, or something like a sentence embedding."""
     shares = {_clusters: 0.25, _smooth: 0.25, _embedding: 0.2, _shapes: 0.1, _rules: 0.12, _symptoms: 0.08}
     X, y = list(shares)[rng.choice(len(shares), p=list(shares.values()))](rng, n_rows)
@@ -15,10 +15,10 @@ def synthetic_task(rng: np.random.Generator, n_rows: int = 1800) -> Task:
     classes, y = np.unique(y, return_inverse=True)
     if len(classes) < 2 or np.bincount(y).max() > 0.97 * n_rows:
         return synthetic_task(rng, n_rows)
-    return Task("synthetic", X.astype(np.float32), y)
+    return Dataset("synthetic", X.astype(np.float32), y)
 
 
-def synthetic_regression_task(rng: np.random.Generator, n_rows: int = 1800) -> Task:
+def synthetic_regression_task(rng: np.random.Generator, n_rows: int = 1800) -> Dataset:
     """A smooth function of a table's hidden causes, perhaps skewed, with noise that may vary by row."""
     depth = _log_uniform(rng, 2, 12)
     latent, _ = _mixture(rng, n_rows, depth, int(rng.integers(1, 8)), rng.uniform(1, 4) / np.sqrt(depth))
@@ -26,7 +26,7 @@ def synthetic_regression_task(rng: np.random.Generator, n_rows: int = 1800) -> T
     signal, unrest = _network(rng, _causes(rng, latent, X), 2).T
     y = signal + rng.uniform(0, 0.6) * np.exp(rng.uniform(0, 0.6) * unrest) * rng.normal(size=n_rows)
     y = np.exp(rng.uniform(0.1, 0.6) * y.clip(-4, 4)) if rng.random() < 0.4 else y
-    return Task("synthetic", X.astype(np.float32), y, "regression")
+    return Dataset("synthetic", X.astype(np.float32), y, "regression")
 
 
 def _clusters(rng: np.random.Generator, n_rows: int) -> tuple[Array, Array]:

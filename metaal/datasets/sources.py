@@ -10,8 +10,8 @@ import numpy as np
 
 from metaal import tables
 from metaal.arrays import Array, TaskKind
+from metaal.datasets.dataset import Dataset
 from metaal.errors import MetaalError, unknown
-from metaal.tasks.task import Task
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -24,12 +24,12 @@ OPENML = "openml:"
 MIN_ROWS = 10
 
 
-def load_tasks(
+def load_datasets(
     sources: str | Path | Iterable[str | Path],
     label: str = "label",
     task: TaskKind = "classification",
     ignore: Sequence[str] = (),
-) -> list[Task]:
+) -> list[Dataset]:
     """Each source is a file, a folder of files or of images, a name in `BUNDLED`, or `openml:NAME`.
 
     `label` names the target in files. Rows without one are left out, and so are the columns in `ignore`.
@@ -104,7 +104,7 @@ def _spellings(path: Path) -> list[str]:
     return [path.stem, f"{path.parent.name}/{path.stem}", path.name, path.as_posix()]
 
 
-def _load(item: str | Path, name: str, label: str, task: TaskKind, ignore: Sequence[str]) -> Task:
+def _load(item: str | Path, name: str, label: str, task: TaskKind, ignore: Sequence[str]) -> Dataset:
     frame, target = _read_file(item, label) if isinstance(item, Path) else _fetch(item)
     y = _targets(target, item) if task == "regression" else _classes(target, item)
     known = ~np.isnan(y)
@@ -117,7 +117,7 @@ def _load(item: str | Path, name: str, label: str, task: TaskKind, ignore: Seque
         X = tables.Encoder().fit_transform(features_of(frame, target, ignore)[known])
     except MetaalError as error:
         raise MetaalError(f"{item}: {error}") from error
-    return Task(name, X, y[known] if task == "regression" else y[known].astype(np.intp), task)
+    return Dataset(name, X, y[known] if task == "regression" else y[known].astype(np.intp), task)
 
 
 def _read_file(path: Path, label: str) -> tuple["DataFrame", "Series"]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.points import Points
-from metaal.policies.rules.choosing import best, roulette, taken_rows
-from metaal.policies.rules.geometry import check_paired_rows, input_points
-from metaal.policies.rules.uncertainty import margin
 from metaal.pool import Pool
+from metaal.rules.choosing import best, roulette, taken_rows
+from metaal.rules.geometry import check_paired_rows, input_points
+from metaal.rules.uncertainty import margin
 
 MAX_CLUSTERS = 500
 NEIGHBORS = 5

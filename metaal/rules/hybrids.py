@@ -4,10 +4,10 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.points import Points, blocks, similarity
-from metaal.policies.rules.choosing import best, draw, needs_model, taken_rows, tighten
-from metaal.policies.rules.geometry import check_paired_rows, input_points
-from metaal.policies.rules.uncertainty import doubts
 from metaal.pool import Pool
+from metaal.rules.choosing import best, draw, needs_model, taken_rows, tighten
+from metaal.rules.geometry import check_paired_rows, input_points
+from metaal.rules.uncertainty import doubts
 
 MAX_HERDING_ROWS = 100_000
 # Candidates meet about this many rows at a time, so that their similarities stay in the cache.

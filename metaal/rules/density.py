@@ -4,10 +4,10 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.points import Points, blocks
-from metaal.policies.rules.choosing import highest, needs_model, scores_of_open, tighten
-from metaal.policies.rules.geometry import check_paired_rows, input_points
-from metaal.policies.rules.uncertainty import TINY, doubts
 from metaal.pool import Pool
+from metaal.rules.choosing import highest, needs_model, scores_of_open, tighten
+from metaal.rules.geometry import check_paired_rows, input_points
+from metaal.rules.uncertainty import TINY, doubts
 
 MAX_ROWS = 1_000_000
 

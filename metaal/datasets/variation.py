@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from metaal.arrays import Array, Rows
+from metaal.datasets.dataset import Dataset
 from metaal.points import Points
-from metaal.tasks.task import Task
 
 MAX_COLUMNS = 128
 
 
-def varied(task: Task, rng: np.random.Generator, n_rows: int) -> Task:
+def varied(task: Dataset, rng: np.random.Generator, n_rows: int) -> Dataset:
     """Up to `n_rows` rows, perhaps with columns dropped, another question, or classes merged or thinned."""
     if task.kind == "regression":
         rows = rng.permutation(len(task.y))[:n_rows]
@@ -26,7 +26,7 @@ def varied(task: Task, rng: np.random.Generator, n_rows: int) -> Task:
     return replace(task, X=X * np.float32(np.sqrt(max(1, n_columns / MAX_COLUMNS))), y=y)
 
 
-def _with_another_question(task: Task, rng: np.random.Generator, n_rows: int) -> Task:
+def _with_another_question(task: Dataset, rng: np.random.Generator, n_rows: int) -> Dataset:
     """Some columns are hidden, and their cluster is the class: a new task on the geometry of real data."""
     X, columns = task.X[rng.permutation(len(task.y))[:n_rows]], rng.permutation(task.X.shape[1])
     is_wide = len(columns) >= 48

@@ -10,7 +10,7 @@ from metaal.errors import MetaalError
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class Dataset:
     name: str
     X: Array
     """Dense, finite and encoded."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
-from metaal.policies.rules.choosing import highest, model_of, needs_model, scores_of_open
 from metaal.pool import Pool
+from metaal.rules.choosing import highest, model_of, needs_model, scores_of_open
 
 TINY = 1e-30
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from metaal.arrays import Array, Rows
 from metaal.points import Points, blocks
-from metaal.policies.rules.choosing import best, model_of, taken_rows
-from metaal.policies.rules.geometry import input_points
 from metaal.pool import Pool
+from metaal.rules.choosing import best, model_of, taken_rows
+from metaal.rules.geometry import input_points
 
 
 def coreset(pool: Pool, n: int, rng: np.random.Generator) -> Rows:

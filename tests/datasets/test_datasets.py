@@ -8,14 +8,14 @@ from sklearn.datasets import load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
+from metaal.datasets import Dataset, split_dataset
+from metaal.datasets.metrics import CLASSIFICATION_METRICS
+from metaal.datasets.synthetic import synthetic_task
+from metaal.datasets.variation import varied
 from metaal.learners.quick_forest import QuickForest
 from metaal.learners.quick_logistic import QuickLogistic
-from metaal.tasks import Task, split_task
-from metaal.tasks.metrics import CLASSIFICATION_METRICS
-from metaal.tasks.synthetic import synthetic_task
-from metaal.tasks.variation import varied
 
-DIGITS = Task("digits", load_digits().data / 8, load_digits().target)
+DIGITS = Dataset("digits", load_digits().data / 8, load_digits().target)
 
 
 @given(st.integers(0, 10**6))
@@ -35,14 +35,14 @@ def test_made_up_tasks_can_be_learned():
 
 
 def test_pool_and_test_set_share_no_row():
-    split = split_task(Task("numbered", np.arange(90.0)[:, None], np.arange(90) % 2), seed=0)
+    split = split_dataset(Dataset("numbered", np.arange(90.0)[:, None], np.arange(90) % 2), seed=0)
     assert (len(split.X), len(split.X_test)) == (60, 30)
     assert sorted([*split.X[:, 0], *split.X_test[:, 0]]) == list(range(90))
 
 
 def test_each_flaw_harms_the_pool_and_spares_the_test_set():
     sound, junk, copies, noisy, rare = splits = [
-        split_task(DIGITS, 0, flaw=flaw) for flaw in ("none", "junk", "copies", "noisy", "rare")
+        split_dataset(DIGITS, 0, flaw=flaw) for flaw in ("none", "junk", "copies", "noisy", "rare")
     ]
     assert all(
         (split.X_test == sound.X_test).all() and (split.y_test == sound.y_test).all() for split in splits
@@ -55,9 +55,9 @@ def test_each_flaw_harms_the_pool_and_spares_the_test_set():
 
 
 def test_a_fingerprint_ignores_names_and_encodings_but_not_the_rows():
-    assert Task("other", DIGITS.X[:, :3], 9 - DIGITS.y).fingerprint == DIGITS.fingerprint
-    assert Task("digits", DIGITS.X[1:], DIGITS.y[1:]).fingerprint != DIGITS.fingerprint
-    one, other = (Task("", DIGITS.X, y, "regression") for y in np.random.default_rng(0).random((2, 1797)))
+    assert Dataset("other", DIGITS.X[:, :3], 9 - DIGITS.y).fingerprint == DIGITS.fingerprint
+    assert Dataset("digits", DIGITS.X[1:], DIGITS.y[1:]).fingerprint != DIGITS.fingerprint
+    one, other = (Dataset("", DIGITS.X, y, "regression") for y in np.random.default_rng(0).random((2, 1797)))
     assert one.fingerprint != other.fingerprint
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metaal.arrays import Array, TaskKind
+from metaal.datasets.dataset import Dataset
 from metaal.errors import MetaalError, unknown
-from metaal.tasks.task import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +26,8 @@ class Split:
         return [min(batch_size, budget - spent) for spent in range(0, budget, batch_size)]
 
 
-def split_task(
-    task: Task,
+def split_dataset(
+    task: Dataset,
     seed: int,
     pool_size: int = 2000,
     test_size: int = 1000,

@@ -4,9 +4,9 @@ import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
 from metaal.points import Points, dots, narrowed
-from metaal.policies.rules.choosing import best, draw, model_of, needs_model, taken_rows
-from metaal.policies.rules.geometry import input_points
 from metaal.pool import Pool
+from metaal.rules.choosing import best, draw, model_of, needs_model, taken_rows
+from metaal.rules.geometry import input_points
 
 
 @needs_model

@@ -1,15 +1,15 @@
 """The hand-written strategies."""
 
 from metaal.arrays import TaskKind
-from metaal.policies.rules.choosing import random
-from metaal.policies.rules.clusters import kmeans, tcm, typiclust
-from metaal.policies.rules.density import density_margin
-from metaal.policies.rules.disagreement import bald, committee, mc_entropy
-from metaal.policies.rules.distances import coreset, greedy, lcmd
-from metaal.policies.rules.gradients import badge, bait
-from metaal.policies.rules.hybrids import falcun, uherding
-from metaal.policies.rules.uncertainty import entropy, least_confidence, margin, power_margin
 from metaal.pool import Strategy
+from metaal.rules.choosing import random
+from metaal.rules.clusters import kmeans, tcm, typiclust
+from metaal.rules.density import density_margin
+from metaal.rules.disagreement import bald, committee, mc_entropy
+from metaal.rules.distances import coreset, greedy, lcmd
+from metaal.rules.gradients import badge, bait
+from metaal.rules.hybrids import falcun, uherding
+from metaal.rules.uncertainty import entropy, least_confidence, margin, power_margin
 
 RULES: dict[TaskKind, dict[str, Strategy]] = {
     "classification": {
