@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import Array, Matrix, Rows
+from metaal.storage import storable
 
 CELLS_PER_BLOCK = 200_000
 SKETCH_COLUMNS = 512
@@ -57,6 +58,7 @@ def _sketch(width: int) -> sparse.csr_matrix:
     return sparse.csr_matrix((signs, targets, np.arange(width + 1)), (width, SKETCH_COLUMNS))
 
 
+@storable("points")
 @dataclass(frozen=True)
 class Points:
     X: Matrix

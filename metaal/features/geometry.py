@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import Array, Matrix, column_scales
-from metaal.learners.gaussian_process import inverse_root
+from metaal.learners.gaussian_process import inverse_cholesky
 from metaal.points import narrowed
 
 NEIGHBORS = 8
@@ -50,4 +50,4 @@ def whitener(kernel: Array, noise: Array | float) -> Array:
     noisy.flat[:: len(noisy) + 1] += noise + 1e-4 * kernel.diagonal()
     if not len(noisy):
         return kernel
-    return inverse_root(noisy).astype(np.float32)
+    return inverse_cholesky(noisy).astype(np.float32)

@@ -15,9 +15,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from metaal.arrays import Array, Matrix
 from metaal.data import Data
 from metaal.errors import MetaalError
-from metaal.learners.gaussian_process import GaussianProcess
+from metaal.learners.kernel_regression import KernelRegression
 from metaal.learners.landmarks import landmarks_of
+from metaal.learners.plain import as_plain_data
 from metaal.learners.quick_forest import QuickForest
+from metaal.storage import storable
 
 MAX_SPARSE_COLUMNS = 2048
 ROWS_AT_ONCE = 4096
@@ -46,7 +48,7 @@ class _Auto(BaseEstimator):
         # A labeled text keeps all of its words and a new one only some, so their lengths would mislead.
         is_like_text = self.columns_ is not None and len(self.columns_) > 100
         rng = np.random.default_rng(self.random_state)
-        self.process_ = GaussianProcess(extended, targets, rng, by_angle=is_like_text)
+        self.process_ = KernelRegression(extended, targets, rng, by_angle=is_like_text)
         return plain
 
     def _blend(self, X: Any, forest: Callable[[Array], Array]) -> Array:
@@ -67,6 +69,7 @@ class _Auto(BaseEstimator):
         return plain, np.hstack([plain, self.landmarks_.extra_columns(scaled)])
 
 
+@storable("auto_classifier")
 class AutoClassifier(ClassifierMixin, _Auto):
     """A classifier for few labels that needs neither tuning nor scaled columns."""
 
@@ -100,6 +103,7 @@ class AutoClassifier(ClassifierMixin, _Auto):
         return leads * (1 - 2 / k) * by_chance / max(unevenness, by_chance)
 
 
+@storable("auto_regressor")
 class AutoRegressor(RegressorMixin, _Auto):
     """A regressor for few labels that needs neither tuning nor scaled columns."""
 
@@ -113,7 +117,7 @@ class AutoRegressor(RegressorMixin, _Auto):
         plain = self._fit_process(X, targets[:, None], pool)
         tried = min(plain.shape[1], 32)
         forest = ExtraTreesRegressor(24, max_features=tried, random_state=self.random_state)
-        self.forest_ = forest.fit(plain, targets)
+        self.forest_ = as_plain_data(forest.fit(plain, targets))
         return self
 
     def predict(self, X: Any) -> Array:

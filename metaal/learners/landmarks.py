@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 from metaal.arrays import Array, Matrix, column_scales
 from metaal.data import Data
 from metaal.points import Points, blocks
+from metaal.storage import storable
 
 MAX_LANDMARKS = 2048
 EXAMPLES = 400
@@ -17,6 +18,7 @@ DIRECTIONS = 32
 LEADING_DIRECTIONS = 12
 
 
+@storable("landmarks")
 class Landmarks:
     """A sample of the pool, in random order.
 

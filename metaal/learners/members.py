@@ -16,6 +16,7 @@ Members: TypeAlias = Callable[[Rows], Iterator[Array]]
 """Yields each member's output for some rows: (rows, the model's own classes), or (rows,) in regression."""
 
 REFITS = 10
+_AS_TREES_TAKE_IT = {"reset": False, "accept_sparse": "csr", "ensure_all_finite": False}
 
 
 def members_of(model: Model, data: Data, labeled: Rows, y: Array, rng: np.random.Generator) -> Members:
@@ -35,6 +36,7 @@ def members_of(model: Model, data: Data, labeled: Rows, y: Array, rng: np.random
 def _own_members(estimator: Any, seed: int) -> Callable[[Any], Iterator[Array]] | None:
     """Boosted trees don't count: each corrects the others, and none is a model by itself."""
     from sklearn import ensemble
+    from sklearn.utils.validation import validate_data
 
     if hasattr(estimator, "sample_proba"):
         return lambda X: iter(estimator.sample_proba(X, seed))
@@ -45,9 +47,10 @@ def _own_members(estimator: Any, seed: int) -> Callable[[Any], Iterator[Array]] 
         | ensemble.ExtraTreesClassifier
         | ensemble.ExtraTreesRegressor,
     ):
-        from metaal.learners.leaves import FlatForest
+        from metaal.learners.plain import PlainForest
 
-        return FlatForest(estimator).outputs
+        forest = PlainForest(estimator)
+        return lambda X: forest.outputs(validate_data(estimator, X, **_AS_TREES_TAKE_IT))
     if isinstance(estimator, ensemble.VotingClassifier) and estimator.voting == "soft":
         return lambda X: (member.predict_proba(X) for member in estimator.estimators_)
     if isinstance(estimator, ensemble.VotingRegressor):

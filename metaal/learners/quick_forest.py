@@ -3,16 +3,18 @@
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from metaal.arrays import Array
+from metaal.compiled import compiled
 from metaal.errors import MetaalError
-from metaal.learners.quick_splits import Room, best_split, draw
-from metaal.trees import reached_leaves
+from metaal.learners.quick_splits import Workspace, best_split, draw
+from metaal.storage import storable
+from metaal.trees import Trees, check_indexes
 
 MAX_DEPTH = 40
 
 
+@storable("quick_forest")
 class QuickForest:
     """Bagged, fully grown Gini trees for dense rows.
 
@@ -28,21 +30,26 @@ class QuickForest:
         self.classes_, numbers = np.unique(y, return_inverse=True)
         order = np.argsort(numbers, kind="stable")
         rows = np.ascontiguousarray(X[order], np.float32)
-        room, state = Room.of(X.shape[1], len(self.classes_)), np.full(1, self.seed) * 2654435761 + 1
-        *self.nodes_, self.class_of_ = _grow_forest(rows, numbers[order], self.n_trees, room, state)
+        work, state = Workspace.of(X.shape[1], len(self.classes_)), np.full(1, self.seed) * 2654435761 + 1
+        *nodes, self.class_of_ = _grow_forest(rows, numbers[order], self.n_trees, work, state)
+        self.trees_ = Trees(X.shape[1], *nodes)
         return self
 
     def predict_proba(self, X: Array) -> Array:
-        leaves = reached_leaves(np.ascontiguousarray(X, np.float32), *self.nodes_)
-        return _vote(leaves, self.class_of_, len(self.classes_))
+        return _vote(self.trees_.leaves(X), self.class_of_, len(self.classes_))
 
     def predict(self, X: Array) -> Array:
         return self.classes_[self.predict_proba(X).argmax(1)]
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "trees_" in state:
+            check_indexes(self.class_of_, self.trees_.column.shape, len(self.classes_))
 
-@njit(cache=True, fastmath=True, nogil=True)
-def _grow_forest(X: Array, y: Array, n_trees: int, room: Room, state: Array) -> tuple[Array, ...]:
-    """The node tables of `reached_leaves`, and each node's class. `y` is sorted."""
+
+@compiled(fastmath=True)
+def _grow_forest(X: Array, y: Array, n_trees: int, work: Workspace, state: Array) -> tuple[Array, ...]:
+    """The node tables of `Trees`, and each node's class. `y` is sorted."""
     n, size, roots = len(y), 2 * len(y) * n_trees, np.zeros(n_trees, np.uint32)
     column, threshold = np.empty(size, np.uint32), np.empty(size, np.float32)
     onward, class_of = np.empty((size, 3), np.uint32), np.empty(size, np.uint32)
@@ -56,12 +63,13 @@ def _grow_forest(X: Array, y: Array, n_trees: int, room: Room, state: Array) -> 
             start, end, depth = spans[node - root]
             rows, best = bag[start:end], -1
             if y[rows[0]] != y[rows[-1]] and depth < MAX_DEPTH:
-                best = best_split(X, y, rows, copies, room, state)
+                best = best_split(X, y, rows, copies, work, state)
             if best < 0:
                 class_of[node] = _majority(y, rows, copies)
                 column[node], threshold[node], onward[node] = 0, 0, node
             else:
-                column[node], threshold[node] = room.columns[best], room.thresholds[best]
+                class_of[node] = 0
+                column[node], threshold[node] = work.columns[best], work.thresholds[best]
                 middle = start + _partition(X, rows, column[node], threshold[node], spare)
                 spans[unused - root] = start, middle, depth + 1
                 spans[unused - root + 1] = middle, end, depth + 1
@@ -70,7 +78,7 @@ def _grow_forest(X: Array, y: Array, n_trees: int, room: Room, state: Array) -> 
     return roots, column[:node], threshold[:node], onward[:node], class_of[:node]
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _partition(X: Array, rows: Array, column: int, threshold: float, spare: Array) -> int:
     """Moves the low rows to the front, keeping their order, and returns their number."""
     n_low = n_high = 0
@@ -83,7 +91,7 @@ def _partition(X: Array, rows: Array, column: int, threshold: float, spare: Arra
     return n_low
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _bootstrap(copies: Array, bag: Array, state: Array) -> int:
     """Lists each drawn row once, and returns their number."""
     copies[:], size = 0, 0
@@ -95,7 +103,7 @@ def _bootstrap(copies: Array, bag: Array, state: Array) -> int:
     return size
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _majority(y: Array, rows: Array, copies: Array) -> int:
     best, most, weight = 0, 0.0, 0.0
     for i, row in enumerate(rows):
@@ -105,7 +113,7 @@ def _majority(y: Array, rows: Array, copies: Array) -> int:
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _vote(leaves: Array, class_of: Array, n_classes: int) -> Array:
     votes = np.zeros((leaves.shape[1], n_classes), np.float32)
     for reached in leaves:

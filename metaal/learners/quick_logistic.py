@@ -3,13 +3,15 @@
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from metaal.arrays import Array
+from metaal.compiled import compiled
+from metaal.storage import storable
 
 MEMORY, MAX_STEPS, TOLERANCE = 6, 100, 2e-3
 
 
+@storable("quick_logistic")
 class QuickLogistic:
     """The model of scikit-learn's `LogisticRegression(C)`, to a looser tolerance, for dense rows."""
 
@@ -41,7 +43,7 @@ class QuickLogistic:
         return self.coef_ @ X.T + self.intercept_[:, None]
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _loss_and_gradient(flat: Array, X: Array, y: Array, penalty: float) -> tuple[float, Array]:
     weights = flat.reshape(-1, X.shape[1])
     errors, loss = X @ weights.T, 0.0
@@ -63,7 +65,7 @@ def _loss_and_gradient(flat: Array, X: Array, y: Array, penalty: float) -> tuple
     return loss, gradient.ravel()
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _descent(gradient: Array, moves: Array, changes: Array, step: int) -> Array:
     """The L-BFGS direction, from the last few moves and the changes of gradient that they caused."""
     direction, shares = -gradient, np.zeros(MEMORY, np.float32)
@@ -81,7 +83,7 @@ def _descent(gradient: Array, moves: Array, changes: Array, step: int) -> Array:
     return direction
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _minimize(X: Array, y: Array, n_classes: int, penalty: float) -> Array:
     weights = np.zeros(n_classes * X.shape[1], np.float32)
     moves = np.zeros((MEMORY, len(weights)), np.float32)

@@ -6,15 +6,15 @@ These functions are compiled into quick_forest.py's, whose cache numba renews on
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from metaal.arrays import Array
+from metaal.compiled import compiled
 
 THRESHOLDS = 4
 """For each column that is tried."""
 
 
-class Room(NamedTuple):
+class Workspace(NamedTuple):
     """Arrays that all nodes reuse, since most nodes are too small to pay for their own."""
 
     columns: Array
@@ -25,35 +25,35 @@ class Room(NamedTuple):
     """For each class, where its rows begin and how many they are."""
 
     @classmethod
-    def of(cls, n_columns: int, n_classes: int) -> "Room":
+    def of(cls, n_columns: int, n_classes: int) -> "Workspace":
         n = THRESHOLDS * int(np.sqrt(n_columns))
         sums, runs = np.empty((4, n), np.float32), np.empty((n_classes, 2), np.int64)
         return cls(np.empty(n, np.uint32), np.empty(n, np.float32), sums, runs)
 
 
-@njit(cache=True, fastmath=True, inline="always")
-def best_split(X: Array, y: Array, rows: Array, copies: Array, room: Room, state: Array) -> int:
-    """Its place in `room`, or -1 if no draw finds a column that varies. The rows are in class order."""
+@compiled(fastmath=True, inline="always")
+def best_split(X: Array, y: Array, rows: Array, copies: Array, work: Workspace, state: Array) -> int:
+    """Its place in `work`, or -1 if no draw finds a column that varies. The rows are in class order."""
     best = -1
-    for _ in range(3 * len(room.columns) // THRESHOLDS):
-        n_drawn = _draw_splits(X, y, rows, room, state)
-        best = _purest(X, y, rows, copies, room, n_drawn)
+    for _ in range(3 * len(work.columns) // THRESHOLDS):
+        n_drawn = _draw_splits(X, y, rows, work, state)
+        best = _purest(X, y, rows, copies, work, n_drawn)
         if best >= 0:
             break
     return best
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def draw(state: Array, bound: int) -> int:
     """A linear congruential draw below `bound`: several times quicker than numba's own generator."""
     state[0] = state[0] * 6364136223846793005 + 1442695040888963407
     return (((state[0] >> 33) & 0x7FFFFFFF) * bound) >> 31
 
 
-@njit(cache=True, inline="always")
-def _draw_splits(X: Array, y: Array, rows: Array, room: Room, state: Array) -> int:
+@compiled(inline="always")
+def _draw_splits(X: Array, y: Array, rows: Array, work: Workspace, state: Array) -> int:
     """Each is halfway between two rows of different classes. Returns how many."""
-    columns, thresholds, runs = room.columns, room.thresholds, room.runs
+    columns, thresholds, runs = work.columns, work.thresholds, work.runs
     for i in range(len(rows)):
         first = runs[y[rows[i]], 0] if i and y[rows[i]] == y[rows[i - 1]] else i
         runs[y[rows[i]], 0], runs[y[rows[i]], 1] = first, i + 1 - first
@@ -70,10 +70,10 @@ def _draw_splits(X: Array, y: Array, rows: Array, room: Room, state: Array) -> i
     return n
 
 
-@njit(cache=True, fastmath=True, inline="always")
-def _purest(X: Array, y: Array, rows: Array, copies: Array, room: Room, n: int) -> int:
+@compiled(fastmath=True, inline="always")
+def _purest(X: Array, y: Array, rows: Array, copies: Array, work: Workspace, n: int) -> int:
     """The split of least Gini impurity, or -1 if each leaves a side empty."""
-    columns, thresholds, sums, _ = room
+    columns, thresholds, sums, _ = work
     sums[:, :n] = 0
     of_class = total = np.float32(0)
     for i, row in enumerate(rows):

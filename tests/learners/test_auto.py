@@ -9,9 +9,9 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.metrics import log_loss
 
 from metaal import Loop, MetaalError
-from metaal.learners import gaussian_process
+from metaal.learners import kernel_regression
 from metaal.learners.auto import AutoClassifier
-from metaal.learners.gaussian_process import GaussianProcess, _evidence_slopes, _tuned
+from metaal.learners.kernel_regression import KernelRegression, _evidence_slopes, _tuned
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -35,7 +35,7 @@ def wavy(n):
 
 def test_the_process_and_its_held_out_predictions_are_scikit_learns():
     X, targets = wavy(40)
-    process = GaussianProcess(X, targets, np.random.default_rng(0))
+    process = KernelRegression(X, targets, np.random.default_rng(0))
     weights, noise = _tuned(X, targets, np.random.default_rng(0))
     kernel = RBF((2 * weights) ** -0.5) + ConstantKernel()
     reference = GaussianProcessRegressor(kernel, alpha=noise, optimizer=None)
@@ -59,10 +59,10 @@ def test_the_slopes_are_those_of_the_marginal_likelihood():
 
 
 def test_rows_beyond_the_centers_are_still_learned_from(monkeypatch):
-    monkeypatch.setattr(gaussian_process, "MAX_CENTERS", 40)
+    monkeypatch.setattr(kernel_regression, "MAX_CENTERS", 40)
     X, truth = wavy(600)
     noisy = truth + np.random.default_rng(1).normal(size=truth.shape)
-    few, all_ = (GaussianProcess(X[:n], noisy[:n], np.random.default_rng(0)).predict(X) for n in (40, 600))
+    few, all_ = (KernelRegression(X[:n], noisy[:n], np.random.default_rng(0)).predict(X) for n in (40, 600))
     assert np.mean((all_ - truth) ** 2) < np.mean((few - truth) ** 2) / 2
 
 

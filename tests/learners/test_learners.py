@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 
 from metaal import Loop, MetaalError, select
 from metaal.learners import LEARNERS
-from metaal.learners.leaves import FlatForest
 from metaal.learners.members import members_of
+from metaal.learners.plain import PlainForest
 
 X, Y = load_iris(return_X_y=True)
 X = X - X.mean(0)
@@ -74,7 +74,7 @@ def test_each_tree_says_what_scikit_learn_has_it_say(form):
     digits = load_digits()
     rows = form(digits.data / 16)
     forest = RandomForestClassifier(3, random_state=0).fit(rows[:200], digits.target[:200])
-    for ours, tree in zip(FlatForest(forest).outputs(rows), forest.estimators_, strict=True):
+    for ours, tree in zip(PlainForest(forest).outputs(rows), forest.estimators_, strict=True):
         assert np.array_equal(ours, tree.predict_proba(rows))
 
 
