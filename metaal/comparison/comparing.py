@@ -14,12 +14,12 @@ from metaal.comparison.journal import Journal
 from metaal.comparison.result import Comparison
 from metaal.comparison.runs import run_all
 from metaal.comparison.settings import METRICS, Protocol, Questions
-from metaal.comparison.workers import Workers
 from metaal.datasets import Dataset
 from metaal.datasets.sources import refuse_writing_into
 from metaal.errors import MetaalError
 from metaal.loop.asking import whole_number
 from metaal.names import listed, one_or_more
+from metaal.workers import Workers
 
 MAX_ROUNDS = 10_000_000
 
@@ -77,7 +77,7 @@ def compare(
     seeds, budget = whole_number(seeds, "The number of seeds", 1), whole_number(budget, "The budget", 1)
     batch_size = whole_number(batch_size, "The batch size", 1)
     pool_size = max(2000, 5 * budget) if pool_size is None else whole_number(pool_size, "The pool size", 1)
-    workers = workers if workers in (None, -1) else whole_number(workers, "The number of workers", 1)
+    machines = Workers(workers, scheduler)
     protocol = Protocol(learner, task, budget, batch_size, pool_size, flaw)
     metric = metric or next(iter(METRICS[task]))
     questions = Questions(baseline, metric, target, label_price, error_price, predictions).check(task)
@@ -87,7 +87,8 @@ def compare(
     _refuse_endless(datasets, seeds * len(contenders), protocol)
 
     journal = Journal(None if out is None else Path(out))
-    runs = run_all(datasets, contenders, seeds, protocol, journal, Workers(workers, scheduler), progress)
+    with machines:
+        runs = run_all(datasets, contenders, seeds, protocol, journal, machines, progress)
     warnings = [*_leaks(contenders, datasets), *_small_pools(runs, budget)]
     comparison = Comparison(runs, _sizes(datasets), protocol, questions, warnings)
     if out is not None:

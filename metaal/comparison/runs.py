@@ -11,17 +11,16 @@ import numpy as np
 import pandas as pd
 import sklearn
 from joblib import parallel_config
-from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from metaal.comparison.inputs import Contender
 from metaal.comparison.journal import RUN_SOURCES, Curve, Journal, data_digest, digest, source_digest
 from metaal.comparison.settings import METRICS, Protocol
-from metaal.comparison.workers import Workers
 from metaal.datasets import Dataset, Split, split_dataset
 from metaal.errors import MetaalError
 from metaal.pool import Strategy
 from metaal.simulation import Simulation, pool_flaw
+from metaal.workers import Workers
 
 RunId = tuple[str, int, str]
 """The dataset, the seed and the strategy."""
@@ -50,7 +49,7 @@ def run_all(
     with tqdm(
         total=len(keys), initial=len(curves), unit="run", leave=False, disable=None if progress else True
     ) as bar:
-        for run, curve in workers.map(_identified, map(call, missing)):
+        for _, (run, curve) in workers.as_completed(_identified, map(call, missing)):
             journal.add(keys[run], curve)
             curves[run] = curve
             bar.update()
@@ -82,7 +81,7 @@ def _on_one_thread(learner: Any) -> Iterator[None]:
     """Runs are the parallel unit. Rows are already checked, and so are a named learner's parameters."""
     named = isinstance(learner, str)
     unchecked = sklearn.config_context(assume_finite=named, skip_parameter_validation=named)
-    with threadpool_limits(1), parallel_config("sequential"), unchecked:
+    with parallel_config("sequential"), unchecked:
         yield
 
 

@@ -1,4 +1,3 @@
-import socket
 from dataclasses import replace
 
 import numpy as np
@@ -191,14 +190,6 @@ def test_the_numbers_are_the_same_on_one_worker_two_and_a_cluster():
         assert cluster.scheduler.n_tasks >= 6
         with pytest.raises(ZeroDivisionError):
             compare(strategies=[lambda pool, n, rng: 1 / 0], scheduler=cluster.scheduler_address)
-
-
-def test_a_scheduler_that_does_not_answer_is_named():
-    dask = pytest.importorskip("dask")
-    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
-        deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(metaal.MetaalError, match="No Dask scheduler answers"):
-            compare(scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
 
 
 @pytest.mark.parametrize(
