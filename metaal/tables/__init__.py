@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from metaal.tables.columns import find_predictions as find_predictions
     from metaal.tables.encoder import Encoder as Encoder
     from metaal.tables.encoder import sample_rows as sample_rows
+    from metaal.tables.featurizers.base import Block as Block
     from metaal.tables.images import image_bytes as image_bytes
     from metaal.tables.images import media_type as media_type
     from metaal.tables.reading import read_chunks as read_chunks
@@ -25,6 +26,7 @@ _NAMES = {
     "cells": ["cell_text", "unguard"],
     "columns": ["Column", "describe", "find_id", "find_label", "find_predictions"],
     "encoder": ["Encoder", "sample_rows"],
+    "featurizers.base": ["Block"],
     "images": ["image_bytes", "media_type"],
     "reading": ["read_chunks", "read_rows", "read_table"],
     "writing": ["write_table"],

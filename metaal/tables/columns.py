@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from metaal.arrays import Array
+from metaal.storage import storable
 from metaal.tables import parsing
 from metaal.tables.cells import GAP_WORDS
 from metaal.tables.images import holds_images, is_image
@@ -35,6 +36,7 @@ CODE_SHAPES = (
 )
 
 
+@storable("encoder.column")
 @dataclass(frozen=True)
 class Column:
     """How a column was understood."""
@@ -43,19 +45,25 @@ class Column:
     kind: Kind
     note: str = ""
 
+    def __getstate__(self) -> dict[str, str]:
+        """A note may quote a cell, and a saved model holds no text of the rows."""
+        return {"name": self.name, "kind": self.kind}
+
     @property
     def used(self) -> bool:
         """Whether it is among the features."""
         return self.kind not in ("id", "constant", "empty", "ignored")
 
 
-def understand(frame: pd.DataFrame, ignore: Collection[str] = ()) -> list[Column]:
+def understand(frame: pd.DataFrame, ignore: Collection[str] = (), text: Collection[str] = ()) -> list[Column]:
+    """The kind of each column. Those in `ignore` and `text` have theirs already."""
+    given: dict[str, Kind] = {**dict.fromkeys(text, "text"), **dict.fromkeys(ignore, "ignored")}
     mark = parsing.decimal_mark(
-        cells for name, cells in frame.items() if name not in ignore and not holds_images(cells)
+        cells for name, cells in frame.items() if name not in given and not holds_images(cells)
     )
     alone = sum(name not in ignore for name in frame) == 1
     return [
-        Column(name, "ignored") if name in ignore else Column(name, *_kind(cells, mark, alone))
+        Column(name, given[name]) if name in given else Column(name, *_kind(cells, mark, alone))
         for name, cells in frame.items()
     ]
 

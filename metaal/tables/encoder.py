@@ -1,69 +1,123 @@
 """Turning a table of mixed columns into a matrix."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from metaal.arrays import Array
-from metaal.errors import MetaalError, require, unknown
+from metaal.errors import MetaalError, unknown
 from metaal.names import one_or_more
+from metaal.storage import storable
 from metaal.tables.columns import Column, describe, understand
-from metaal.tables.encodings import EMBEDDING_SPREAD, Categories, Dates, Encoding, Numbers, Vectors
+from metaal.tables.featurizers.base import Block, Featurizer
+from metaal.tables.featurizers.choice import fit_featurizers
+from metaal.tables.featurizers.pictures import Pictures
+from metaal.tables.featurizers.pretrained import Embedding, Meaning
 from metaal.tables.header import column_names
-from metaal.tables.parsing import as_texts, words_per_cell
-
-if TYPE_CHECKING:
-    from metaal.tables.pretrained import Network
+from metaal.tables.sentence_model import SentenceModel, load_sentence_model
 
 SAMPLE_ROWS = 20_000
 WIDE_SAMPLE_ROWS = 5_000
 WIDE = 200
 CELLS_AT_ONCE = 5_000_000
-BRIEF_WORDS = 3
-"""Shorter texts, such as names and places, get fewer features."""
+PARAMETERS = ("ignore", "embed", "date_order", "decimal", "text")
+PHOTO_ADVICE = "For photos, a pretrained model usually needs far fewer labels: --embed facebook/dinov2-small"
 
 
+@storable("encoder")
 class Encoder:
     """Learns what each column holds, and gives rows as finite, well scaled float32 features.
 
-    Cells may be typed or all text. The same table always gives the same encoder, so none is ever saved.
-    `embed` is a Hugging Face model, by name or folder, to use for the text or the images.
+    Cells may be typed or all text. It is a scikit-learn transformer, without inheriting from one, since
+    importing scikit-learn would double the time that a command takes to start.
+
+    Args:
+        ignore: Columns to leave out.
+        embed: By default, a text is encoded by a small sentence model beside its runs of letters. "none"
+            leaves the model out, and needs no download. Anything else is a Hugging Face model, by name or
+            folder, to use for the texts or the images.
+        date_order: "dmy" or "mdy", for dates like 07/11/2024 where no other date shows the order.
+        decimal: "." or ",", for numbers like 1,234 where no other number shows the decimal mark.
+        text: Columns to read as free text, even if they look like categories or ids.
     """
 
-    def __init__(self, ignore: Iterable[str] = (), embed: str | Path | None = None) -> None:
-        self.ignore = [str(name) for name in one_or_more(ignore)]
+    def __init__(
+        self,
+        ignore: Iterable[str] = (),
+        embed: str | Path | None = None,
+        date_order: str | None = None,
+        decimal: str | None = None,
+        text: Iterable[str] = (),
+    ) -> None:
+        self.ignore = ignore
         self.embed = embed
+        self.date_order = date_order
+        self.decimal = decimal
+        self.text = text
         self.columns: list[Column] = []
-        self._encodings: list[Encoding] = []
+        self.featurizers: list[Featurizer] = []
 
     @property
     def width(self) -> int:
         """The number of features. A table of constants has one, which is zero."""
-        return max(sum(encoding.width for encoding in self._encodings), 1)
+        return max(sum(featurizer.width for featurizer in self.featurizers), 1)
 
-    def fit(self, frame: pd.DataFrame) -> Self:
+    @property
+    def blocks(self) -> list[Block]:
+        """What the features are, from left to right."""
+        ends = accumulate(featurizer.width for featurizer in self.featurizers)
+        return [
+            Block(featurizer.kind, slice(end - featurizer.width, end), tuple(featurizer.sources))
+            for featurizer, end in zip(self.featurizers, ends, strict=True)
+        ]
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [column.name for column in self.columns if column.kind == "text"]
+
+    @property
+    def pretrained(self) -> str | None:
+        """The pretrained model behind the features, as name@revision."""
+        models = (str(each.model) for each in self.featurizers if isinstance(each, Meaning | Embedding))
+        return next(models, None)
+
+    @property
+    def sentence_model(self) -> SentenceModel | None:
+        """The default sentence model, if the features come from it."""
+        is_used = any(isinstance(featurizer, Meaning) for featurizer in self.featurizers)
+        return load_sentence_model() if is_used else None
+
+    @property
+    def advice(self) -> str | None:
+        """A line on how these rows could be encoded better."""
+        has_plain_images = any(isinstance(featurizer, Pictures) for featurizer in self.featurizers)
+        return PHOTO_ADVICE if has_plain_images and self.embed is None else None
+
+    def fit(self, frame: Any, y: Any = None) -> Self:
+        """Learn the columns of a DataFrame, an array or a list of texts. `y` is not used."""
+        frame = _as_frame(frame)
         if not len(frame):
             raise MetaalError("The table has no rows. Add the rows to label under its header.")
-        sample = _named(sample_rows([frame]))
-        for name in self.ignore:
+        sample, ignore, text = sample_rows([frame]), _names(self.ignore), _names(self.text)
+        for name in ignore + text:
             if name not in sample:
                 raise unknown("column", name, list(sample.columns))
-        columns = understand(sample, self.ignore)
+        columns = understand(sample, ignore, text)
         if not any(column.used or column.kind == "constant" for column in columns):
             raise MetaalError(
                 f"No column is left to learn from. Add one that describes the rows.\n{describe(columns)}"
             )
-        self._encodings, self.columns = self._fit_encodings(sample, columns), columns
+        self.featurizers, self.columns = fit_featurizers(sample, columns, self.embed), columns
         return self
 
-    def transform(self, frame: pd.DataFrame) -> Array:
-        """Columns go by name, and only those that are used must be there."""
-        if not self.columns:
-            raise MetaalError("This Encoder has seen no table yet. Call `fit` first.")
-        frame = _named(frame)
+    def transform(self, frame: Any) -> Array:
+        """The features of rows. Columns go by name, and only those that are used must be there."""
+        self._require_fitted()
+        frame = _as_frame(frame)
         if missing := [column.name for column in self.columns if column.used and column.name not in frame]:
             raise MetaalError(
                 f"The new rows lack the column {', '.join(map(repr, missing[:10]))}. "
@@ -71,64 +125,61 @@ class Encoder:
             )
         X = np.zeros((len(frame), self.width), np.float32)
         step = min(max(CELLS_AT_ONCE // self.width, 1000), SAMPLE_ROWS)
-        for start in range(0, len(frame) if self._encodings else 0, step):
+        for start in range(0, len(frame) if self.featurizers else 0, step):
             rows = slice(start, start + step)
-            part = frame.iloc[rows]
-            np.concatenate([encode(part) for encode in self._encodings], axis=1, out=X[rows])
+            part = frame if len(frame) <= step else frame.iloc[rows]
+            np.concatenate([featurize(part) for featurize in self.featurizers], axis=1, out=X[rows])
         return X
 
-    def fit_transform(self, frame: pd.DataFrame) -> Array:
+    def fit_transform(self, frame: Any, y: Any = None) -> Array:
         return self.fit(frame).transform(frame)
 
-    def _fit_encodings(self, sample: pd.DataFrame, columns: list[Column]) -> list[Encoding]:
-        numbers = [column.name for column in columns if column.kind == "number"]
-        encodings: list[Encoding] = [Numbers(sample, numbers)] if numbers else []
-        plain: dict[str, Callable[[pd.DataFrame, str], Encoding]] = {
-            "category": Categories,
-            "date": Dates,
-            "vector": Vectors,
-        }
-        encodings += [plain[column.kind](sample, column.name) for column in columns if column.kind in plain]
-        content = [column for column in columns if column.kind in ("text", "image")]
-        # Beside other columns, which may matter more, text and images must not drown them out.
-        spread = EMBEDDING_SPREAD / (2 if encodings else 1)
-        network = self._network(content)
-        return encodings + [
-            _content(sample, column, spread, network, len(content) + len(encodings) == 1)
-            for column in content
-        ]
+    def transform_texts(self, texts: Sequence[str]) -> Array:
+        """The features of bare texts, such as class names or a search query.
 
-    def _network(self, content: list[Column]) -> "Network | None":
-        if self.embed is None:
+        Each text stands in every text column. The other features are zero.
+        """
+        self._require_fitted()
+        X = np.zeros((len(texts), self.width), np.float32)
+        for featurize, block in zip(self.featurizers, self.blocks, strict=True):
+            if block.kind in ("letters", "meaning") and len(texts):
+                X[:, block.columns] = featurize(pd.DataFrame({block.sources[0]: list(texts)}, dtype=object))
+        return X
+
+    def encode_query(self, text: str) -> tuple[Array, slice] | None:
+        """A search query's features, and the columns of the matrix to compare them with. None without text."""
+        blocks = [block for block in self.blocks if block.kind in ("letters", "meaning")]
+        if not blocks:
             return None
-        for module in ("torch", "transformers"):
-            require(module, extra="embed", purpose="Encoding with a pretrained model")
-        from metaal.tables.pretrained import Network
+        columns = slice(blocks[0].columns.start, blocks[-1].columns.stop)
+        return self.transform_texts([text])[0, columns], columns
 
-        network = Network(self.embed)
-        if not any(column.kind in network.towers for column in content):
-            raise MetaalError(
-                f"The model {str(self.embed)!r} takes {' or '.join(network.towers)} input, but the table has "
-                "no such column. Choose a model that suits the data, or leave out `embed` (--embed)."
-            )
-        return network
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in PARAMETERS}
 
+    def set_params(self, **parameters: Any) -> Self:
+        for name, value in parameters.items():
+            if name not in PARAMETERS:
+                raise unknown("parameter", name, PARAMETERS)
+            setattr(self, name, value)
+        return self
 
-def _content(
-    sample: pd.DataFrame, column: Column, spread: float, network: "Network | None", alone: bool
-) -> Encoding:
-    from metaal.tables.content import Pictures, Text
+    def __sklearn_is_fitted__(self) -> bool:
+        return bool(self.columns)
 
-    brief = (
-        column.kind == "text" and not alone and words_per_cell(as_texts(sample[column.name])) < BRIEF_WORDS
-    )
-    if network is not None and column.kind in network.towers:
-        from metaal.tables.pretrained import Embedded
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
 
-        return Embedded(sample, column.name, spread, column.kind, network)
-    if column.kind == "image":
-        return Pictures(sample, column.name, spread)
-    return Text(sample, column.name, spread, brief)
+        inputs = InputTags(categorical=True, string=True, allow_nan=True)
+        return Tags(None, TargetTags(required=False), TransformerTags([]), input_tags=inputs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        embed = self.embed and str(self.embed)
+        return vars(self) | {"ignore": _names(self.ignore), "text": _names(self.text), "embed": embed}
+
+    def _require_fitted(self) -> None:
+        if not self.columns:
+            raise MetaalError("This Encoder has seen no table yet. Call `fit` first.")
 
 
 def sample_rows(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -145,6 +196,11 @@ def sample_rows(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return sample
 
 
-def _named(frame: pd.DataFrame) -> pd.DataFrame:
-    names = column_names(frame.columns, "The table")
-    return frame if names == list(frame.columns) else frame.set_axis(names, axis=1)
+def _names(columns: Iterable[str]) -> list[str]:
+    return [str(name) for name in one_or_more(columns)]
+
+
+def _as_frame(rows: Any) -> pd.DataFrame:
+    frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows).infer_objects()
+    names = column_names(frame.columns.tolist(), "The table")
+    return frame if names == frame.columns.tolist() else frame.set_axis(names, axis=1)

@@ -1,0 +1,38 @@
+"""What featurizers have in common."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypeAlias
+
+import pandas as pd
+
+from metaal.arrays import Array
+
+BlockKind: TypeAlias = Literal["number", "category", "date", "vector", "letters", "meaning", "image"]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Features that belong together, which a learner can weigh as one."""
+
+    kind: BlockKind
+    columns: slice
+    """Where they are in the matrix."""
+    sources: tuple[str, ...]
+    """The columns of the table that they come from. Only the block of numbers has several."""
+
+
+class Featurizer(Protocol):
+    """Maps the columns `sources` of a frame to `width` features."""
+
+    sources: list[str]
+    width: int
+
+    @property
+    def kind(self) -> BlockKind: ...
+
+    def __call__(self, frame: pd.DataFrame) -> Array: ...
+
+
+def evenly(frame: pd.DataFrame, size: int) -> pd.DataFrame:
+    """At most `size` rows, from all parts of the frame."""
+    return frame.iloc[:: -(-len(frame) // size)]
