@@ -147,7 +147,7 @@ class Encoder:
         return X
 
     def encode_query(self, text: str) -> tuple[Array, slice] | None:
-        """A search query's features, and the columns of the matrix to compare them with. None without text."""
+        """A search query's features, and the columns to compare them with. None if there is no text."""
         blocks = [block for block in self.blocks if block.kind in ("letters", "meaning")]
         if not blocks:
             return None
