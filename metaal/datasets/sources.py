@@ -61,7 +61,7 @@ def refuse_writing_into(sources: Iterable[object], out: str | PathLike[str] | No
 
 def _datasets(source: str | Path) -> list[str | Path]:
     """Paths for what is on disk, and strings for the rest."""
-    from metaal.tables.images import list_images
+    from metaal.tables.formats.folders import list_files
     from metaal.tables.reading import SUFFIXES
 
     path, bundled = Path(source).expanduser(), [name for names in BUNDLED.values() for name in names]
@@ -81,7 +81,7 @@ def _datasets(source: str | Path) -> list[str | Path]:
         if file.suffix.lower() in set(SUFFIXES) - {".txt"}
         and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
     ]
-    if not files and not list_images(path.resolve()):
+    if not files and not list_files(path):
         raise MetaalError(
             f"The folder {source} holds no tables and no images. "
             "Give one that does. If it holds projects, run `metaal export` on each first."

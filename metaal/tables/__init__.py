@@ -9,26 +9,32 @@ if TYPE_CHECKING:
     from metaal.tables.columns import Column as Column
     from metaal.tables.columns import describe as describe
     from metaal.tables.columns import find_id as find_id
-    from metaal.tables.columns import find_label as find_label
     from metaal.tables.columns import find_predictions as find_predictions
     from metaal.tables.encoder import Encoder as Encoder
     from metaal.tables.encoder import sample_rows as sample_rows
+    from metaal.tables.exports import find_label as find_label
+    from metaal.tables.exports import non_features as non_features
     from metaal.tables.featurizers.base import Block as Block
     from metaal.tables.images import image_bytes as image_bytes
     from metaal.tables.images import media_type as media_type
-    from metaal.tables.reading import read_chunks as read_chunks
+    from metaal.tables.options import ReadOptions as ReadOptions
     from metaal.tables.reading import read_rows as read_rows
-    from metaal.tables.reading import read_table as read_table
+    from metaal.tables.source import Source as Source
+    from metaal.tables.source import read_chunks as read_chunks
+    from metaal.tables.source import read_table as read_table
     from metaal.tables.writing import write_table as write_table
 
 # Names load on first use, so that reading a small file of answers doesn't wait for pandas.
 _NAMES = {
     "cells": ["cell_text", "unguard"],
-    "columns": ["Column", "describe", "find_id", "find_label", "find_predictions"],
+    "columns": ["Column", "describe", "find_id", "find_predictions"],
     "encoder": ["Encoder", "sample_rows"],
     "featurizers.base": ["Block"],
+    "exports": ["find_label", "non_features"],
     "images": ["image_bytes", "media_type"],
-    "reading": ["read_chunks", "read_rows", "read_table"],
+    "options": ["ReadOptions"],
+    "reading": ["read_rows"],
+    "source": ["Source", "read_chunks", "read_table"],
     "writing": ["write_table"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

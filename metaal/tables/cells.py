@@ -22,6 +22,8 @@ def cell_text(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False, default=plain_value)
     if is_gap(value):
         return ""
+    if isinstance(value, bytes):
+        return value.hex()
     if isinstance(value, datetime):
         return value.date().isoformat() if value.timetz() == time() else value.isoformat(" ")
     if isinstance(value, date | time):

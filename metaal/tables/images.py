@@ -1,7 +1,9 @@
-"""Finding and opening images. A cell is an image if it holds a `Path`, bytes or a PIL image."""
+"""Finding and opening images. A cell is an image if it holds a `Path`, a file's bytes or a PIL image."""
 
 import io
+import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +17,23 @@ from metaal.tables.cells import cell_text
 if TYPE_CHECKING:
     from pandas import Series
 
-IMAGE_SUFFIXES = [".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp"]
-FORMATS = ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]
+FORMATS = {
+    "PNG": [".png"],
+    "JPEG": [".jpg", ".jpeg", ".jpe", ".jfif"],
+    "GIF": [".gif"],
+    "BMP": [".bmp"],
+    "TIFF": [".tif", ".tiff"],
+    "WEBP": [".webp"],
+    "AVIF": [".avif"],
+    "HEIF": [".heic", ".heif"],
+}
+IMAGE_SUFFIXES = {suffix for suffixes in FORMATS.values() for suffix in suffixes}
+SIGNATURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8|BM....\0{4}|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(avi|he|mif|msf)",
+    re.DOTALL,
+)
+LONGEST_DIGEST = 32
+"""Bytes of a UUID or a hash, which now and then starts like an image by chance."""
 MAX_PIXELS = 120_000_000
 STORED_SIDE = 1024
 ORIENTATION_TAG = 0x0112
@@ -25,22 +42,13 @@ ORIENTATION_TAG = 0x0112
 def is_image(cell: Any) -> bool:
     if isinstance(cell, Path):
         return cell.suffix.lower() in IMAGE_SUFFIXES
-    return isinstance(cell, bytes | Image.Image)
+    if isinstance(cell, bytes):
+        return len(cell) > LONGEST_DIGEST and SIGNATURE.match(cell) is not None
+    return isinstance(cell, Image.Image)
 
 
 def holds_images(cells: "Series") -> bool:
     return cells.dtype == object and any(map(is_image, cells.to_numpy()))
-
-
-def list_images(root: Path) -> list[Path]:
-    """Relative paths in a fixed order, without hidden files or links that lead out of the folder."""
-    found = (path.relative_to(root) for path in root.rglob("*") if is_image(path) and path.is_file())
-    return sorted(
-        file
-        for file in found
-        if not any(part.startswith((".", "__MACOSX")) for part in file.parts)
-        and (root / file).resolve().is_relative_to(root)
-    )
 
 
 def open_image(cell: Any, side: int, name: object = "An image") -> Image.Image:
@@ -54,7 +62,7 @@ def open_image(cell: Any, side: int, name: object = "An image") -> Image.Image:
             upright = _opaque(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
         raise MetaalError(f"{name} is over the limit of {MAX_PIXELS:,} pixels. Scale it down.") from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise MetaalError(
             f"{name} is damaged, or is not in one of the formats {', '.join(FORMATS)}. Replace or remove it."
         ) from error
@@ -83,7 +91,7 @@ def image_bytes(cell: Any) -> bytes:
             unchanged = original.size == image.size and original.getexif().get(ORIENTATION_TAG, 1) == 1
             if unchanged and original.format in ("PNG", "JPEG") and original.mode in ("RGB", "L"):
                 return cell.read_bytes() if isinstance(cell, Path) else cell
-            as_photo = original.format in ("JPEG", "MPO")
+            as_photo = original.format in ("JPEG", "MPO", "HEIF", "AVIF")
     return _saved(image, "JPEG" if as_photo else "PNG")
 
 
@@ -117,7 +125,15 @@ def pixels_as_png(images: Array, rows: slice) -> list[bytes]:
 
 
 def _open(cell: Path | bytes) -> Image.Image:
-    return Image.open(io.BytesIO(cell) if isinstance(cell, bytes) else cell, formats=FORMATS)
+    _register_heif()
+    return Image.open(io.BytesIO(cell) if isinstance(cell, bytes) else cell, formats=list(FORMATS))
+
+
+@cache
+def _register_heif() -> None:
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
 
 
 def _opaque(image: Image.Image) -> Image.Image:

@@ -3,7 +3,6 @@
 import csv
 import json
 import math
-import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +15,9 @@ import pandas as pd
 import pyarrow as pa
 
 from metaal.errors import MetaalError
+from metaal.files import atomic_write
 from metaal.tables.cells import cell_text, guard, is_gap, plain_value
+from metaal.tables.images import holds_images
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL_LENGTH = 1_048_576, 16_384, 32_767
 XLSX_DIGITS = 15
@@ -35,16 +36,10 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` only once it is whole and on the disk."""
-    target = path.resolve()
+    """`atomic_write`, with a message for whatever stands in its way."""
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".metaal-") as folder:
-            yield (draft := Path(folder, path.name))
-            with draft.open("ab") as file:
-                os.fsync(file.fileno())
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+        with atomic_write(path) as draft:
+            yield draft
     except OSError as error:
         raise MetaalError(
             f"{path} can't be written ({error.strerror or error}). Check that its folder exists and has "
@@ -70,9 +65,8 @@ def _workbook(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> N
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    options = {"constant_memory": True, "tmpdir": path.parent}
     try:
-        with Workbook(path, options) as workbook:
+        with Workbook(path, {"constant_memory": True}) as workbook:
             sheet = workbook.add_worksheet()
             sheet.freeze_panes(1, 0)
             styles = [
@@ -107,20 +101,22 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, styles: list[Any])
 
 def _parquet(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> None:
     """A later chunk may widen a column's type, so chunks wait on disk until all types are known."""
-    from pyarrow import feather, parquet
+    from pyarrow import ipc, parquet
 
-    parts: list[Path] = []
-    schemas = []
-    for chunk in chunks:
-        table = pa.table([_arrow_column(cells) for _, cells in chunk.items()], names=names)
-        parts.append(path.with_name(f"{len(parts)}.arrow"))
-        schemas.append(table.schema)
-        feather.write_feather(table, parts[-1])
-    schema = pa.schema([_common_field([each.field(name) for each in schemas]) for name in names])
-    with parquet.ParquetWriter(path, schema) as writer:
-        for part in parts:
-            columns = zip(feather.read_table(part).columns, schema.types, strict=True)
-            writer.write_table(pa.table([_cast(column, type) for column, type in columns], schema=schema))
+    # This file has no name, so even a process that is killed leaves nothing behind.
+    with tempfile.TemporaryFile(dir=path.parent) as waiting:
+        schemas = []
+        for chunk in chunks:
+            table = pa.table([_arrow_column(cells) for _, cells in chunk.items()], names=names)
+            schemas.append(table.schema)
+            with ipc.new_stream(waiting, table.schema) as stream:
+                stream.write_table(table)
+        waiting.seek(0)
+        schema = pa.schema([_common_field([each.field(name) for each in schemas]) for name in names])
+        with parquet.ParquetWriter(path, schema) as writer:
+            for _ in schemas:
+                columns = zip(ipc.open_stream(waiting).read_all().columns, schema.types, strict=True)
+                writer.write_table(pa.table([_cast(column, type) for column, type in columns], schema=schema))
 
 
 def _arrow_column(cells: pd.Series) -> Any:
@@ -158,10 +154,8 @@ def _rows(chunks: Iterable[pd.DataFrame]) -> Iterator[tuple[Any, ...]]:
 def _plain_cells(cells: pd.Series) -> list[Any]:
     """Python's own values. A float32 goes through its text, or 0.1 would become 0.10000000149."""
     values = (cells.astype(str).astype(float) if cells.dtype == "float32" else cells).tolist()
-    if cells.dtype == object and any(isinstance(value, bytes) for value in values):
-        raise MetaalError(
-            f"Column {cells.name!r} holds images or other bytes. Write a .parquet file instead."
-        )
+    if holds_images(cells):
+        raise MetaalError(f"Column {cells.name!r} holds images. Write a .parquet file instead.")
     return [value if type(value) is str else None if is_gap(value) else value for value in values]
 
 

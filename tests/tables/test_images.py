@@ -1,4 +1,7 @@
 import io
+import os
+import sys
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -8,7 +11,7 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 
 from metaal import MetaalError
-from metaal.tables import Encoder, find_id, image_bytes, images, media_type, read_table
+from metaal.tables import Encoder, ReadOptions, Source, find_id, image_bytes, images, media_type, read_table
 
 
 def save(path, color="red", size=(8, 8), **options):
@@ -93,7 +96,63 @@ def test_a_damaged_or_huge_image_is_named(tmp_path, monkeypatch):
     whole = save(tmp_path / "whole.png", size=(99, 99))
     (tmp_path / "cut.png").write_bytes(whole.read_bytes()[:60])
     with pytest.raises(MetaalError, match=r"cut\.png is damaged"):
-        Encoder().fit(read_table(tmp_path))
+        image_bytes(tmp_path / "cut.png")
     monkeypatch.setattr(images, "MAX_PIXELS", 1000)
     with pytest.raises(MetaalError, match=r"whole\.png is over the limit"):
         image_bytes(whole)
+
+
+def test_photos_of_phones_are_read_and_every_file_that_is_left_out_is_named(tmp_path):
+    import pillow_heif
+
+    pillow_heif.from_pillow(Image.new("RGB", (64, 64), "red")).save(tmp_path / "a.HEIC")
+    save(tmp_path / "b.avif")
+    save(tmp_path / "c.jfif", format="JPEG")
+    for name in ("cut1.png", "cut2.heic", "raw.cr2"):
+        (tmp_path / name).write_bytes(b"\x89PNG no more")
+    source = Source(tmp_path)
+    table = source.table()
+    assert table["file"].tolist() == ["a.HEIC", "b.avif", "c.jfif"]
+    assert all(reopened(image_bytes(cell)).getpixel((0, 0))[0] > 240 for cell in table["image"])
+    assert "raw.cr2" in source.notes[0] and "cut1.png, cut2.heic" in source.notes[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name.")
+def test_a_name_that_is_not_utf8_is_spelled_out(tmp_path):
+    save(tmp_path / os.fsdecode(b"caf\xe9.png"))
+    assert read_table(tmp_path)["file"].tolist() == ["caf\\xe9.png"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "folder_labels", "labels"),
+    [
+        (["test/round", "train/round", "train/square"], None, ["round", "round", "square"]),
+        (["data/test", "data/train/cat", "data/train/dog"], None, ["", "cat", "dog"]),
+        (["pets/cat", "pets/dog"], None, ["cat", "dog"]),
+        (["bus", "train"], None, ["bus", "train"]),
+        (["cat/old", "cat/young", "unlabeled"], None, ["cat", "cat", ""]),
+        (["test", "train"], None, []),
+        (["DCIM/100CANON", "DCIM/101CANON"], None, []),
+        (["2024-05-01", "2024-05-02"], True, ["2024-05-01", "2024-05-02"]),
+        (["cat", "dog"], False, []),
+    ],
+)
+def test_the_classes_are_the_folders_that_neither_wrap_nor_split(tmp_path, folders, folder_labels, labels):
+    for folder in folders:
+        save(tmp_path / folder / "1.png")
+    assert list(read_table(tmp_path, ReadOptions(folder_labels=folder_labels)).get("label", [])) == labels
+
+
+def test_a_folder_of_texts_has_a_row_for_each_file(tmp_path):
+    for name, text in {"neg/1.txt": "Dull.\nToo long.", "pos/1.txt": "A joy"}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    rows = read_table(tmp_path).to_numpy().tolist()
+    assert rows == [["neg/1.txt", "Dull.\nToo long.", "neg"], ["pos/1.txt", "A joy", "pos"]]
+
+
+def test_binary_uuids_are_ids_and_no_images(tmp_path):
+    keys = [uuid.uuid5(uuid.NAMESPACE_OID, str(i)).bytes for i in range(29)] + [b"\xff\xd8\xff" + bytes(13)]
+    pd.DataFrame({"key": keys, "x": np.linspace(0, 1, 30)}).to_parquet(tmp_path / "t.parquet")
+    columns = Encoder().fit(read_table(tmp_path / "t.parquet")).columns
+    assert [column.kind for column in columns] == ["id", "number"]

@@ -36,7 +36,7 @@ def test_cells_come_back_unchanged(tmp_path, suffix):
     frame = pd.DataFrame({"text": texts, "id": 2**60 + 1, "x": np.float32(-0.1), "gap": np.nan})
     frame["day"], frame["time"] = date(2024, 2, 1), datetime(2024, 2, 1, 9, 30)
     write_table([frame[:5], frame[5:]], tmp_path / f"t.{suffix}")
-    header, *rows = ([*map(unguard, cells)] for _, cells in read_rows(tmp_path / f"t.{suffix}"))
+    header, *rows = (cells for _, cells in read_rows(tmp_path / f"t.{suffix}"))
     assert header == list(frame.columns)
     assert rows == [[text, str(2**60 + 1), "-0.1", "", "2024-02-01", "2024-02-01 09:30:00"] for text in texts]
 
@@ -93,7 +93,7 @@ def test_a_table_without_rows_can_be_written(tmp_path, suffix):
     ("name", "cell", "message"),
     [
         ("t.xlsx", "a" * 40_000, "Row 3, column 'x' doesn't fit"),
-        ("t.csv", b"\x89PNG", "images"),
+        ("t.csv", b"\x89PNG" + bytes(60), "images"),
         ("t.doc", "a", "End its name"),
     ],
     ids=["long cell", "bytes", "suffix"],

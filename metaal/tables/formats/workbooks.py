@@ -7,39 +7,51 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from metaal.errors import MetaalError
+from metaal.errors import MetaalError, unknown
+from metaal.tables.formats.file import DataFile
 from metaal.tables.header import Records, under_header
 
 # A sheet is held in memory whole, as a rectangle, empty cells included.
 MAX_CELLS = 50_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_NOTE_ROWS = 10
 
 
-def workbook_records(path: Path) -> Records:
+def workbook_records(file: DataFile) -> Records:
     try:
-        _refuse_oversize(path)
-        with path.open("rb") as file:
-            sheet = _only_table(CalamineWorkbook.from_filelike(file), path)
+        _refuse_oversize(file.path)
+        with file.path.open("rb") as opened:
+            sheet = _data_sheet(CalamineWorkbook.from_filelike(opened), file)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise MetaalError(
-            f"{path} can't be opened as a workbook ({error}). Save it again as .xlsx, without a password."
+            f"{file} can't be opened as a workbook ({error}). Save it again as .xlsx, without a password."
         ) from error
     rows = sheet.iter_rows() if sheet.height else ()
-    return under_header(enumerate(([*map(_typed, row)] for row in rows), 1), path, "row")
+    return under_header(enumerate(([*map(_typed, row)] for row in rows), 1), file, "row")
 
 
-def _only_table(workbook: CalamineWorkbook, path: Path) -> CalamineSheet:
-    """Hidden sheets, empty ones and notes in a single row or column don't compete with a table."""
+def _data_sheet(workbook: CalamineWorkbook, file: DataFile) -> CalamineSheet:
+    """The sheet that was named, or the only visible one that is more than a few notes."""
+    if (name := file.options.sheet) is not None:
+        if name not in workbook.sheet_names:
+            raise unknown("sheet", name, workbook.sheet_names)
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
     shown = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    names = shown or workbook.sheet_names
-    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    tables = [sheet.name for sheet in sheets if min(sheet.height, sheet.width) > 1]
-    if len(tables) > 1:
-        raise MetaalError(
-            f"{path} has a table on several sheets ({', '.join(tables)}). "
-            "Hide the others, or save the one that you mean as a file of its own."
-        )
-    return max(sheets, key=lambda sheet: (sheet.name in tables, sheet.height))
+    sheets = [
+        workbook.get_sheet_by_name(name, load_merged_cells=False) for name in shown or workbook.sheet_names
+    ]
+    longest, *others = sorted(sheets, key=lambda sheet: -sheet.height)
+    if not all(_is_notes(sheet, beside=longest) for sheet in others):
+        names = ", ".join(sheet.name for sheet in sheets if sheet.height)
+        raise MetaalError(f"{file} has data on several sheets ({names}). Choose one with --sheet.")
+    if any(sheet.height for sheet in others):
+        file.note(f"Of {file.path.name}, the sheet {longest.name!r} was read. Choose another with --sheet.")
+    return longest
+
+
+def _is_notes(sheet: CalamineSheet, beside: CalamineSheet) -> bool:
+    is_slight = 4 * sheet.height <= beside.height or sheet.width <= 1 < beside.width
+    return sheet.height <= MAX_NOTE_ROWS and is_slight
 
 
 def _typed(cell: Any) -> Any:
