@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from metaal.arrays import Array
+from metaal.arrays import Array, Matrix
 from metaal.errors import MetaalError, unknown
 from metaal.names import one_or_more
 from metaal.storage import storable
@@ -24,7 +25,8 @@ SAMPLE_ROWS = 20_000
 WIDE_SAMPLE_ROWS = 5_000
 WIDE = 200
 CELLS_AT_ONCE = 5_000_000
-PARAMETERS = ("ignore", "embed", "date_order", "decimal", "text")
+PARAMETERS = ("ignore", "embed", "date_order", "decimal", "text", "words")
+TEXT_BLOCKS = ("letters", "words", "meaning")
 PHOTO_ADVICE = "For photos, a pretrained model usually needs far fewer labels: --embed facebook/dinov2-small"
 
 
@@ -43,6 +45,8 @@ class Encoder:
         date_order: "dmy" or "mdy", for dates like 07/11/2024 where no other date shows the order.
         decimal: "." or ",", for numbers like 1,234 where no other number shows the decimal mark.
         text: Columns to read as free text, even if they look like categories or ids.
+        words: Encode texts for finding rows: by their words, in a sparse matrix, and with the default
+            sentence model only if they are short. A table without text is encoded as ever.
     """
 
     def __init__(
@@ -52,12 +56,14 @@ class Encoder:
         date_order: str | None = None,
         decimal: str | None = None,
         text: Iterable[str] = (),
+        words: bool = False,
     ) -> None:
         self.ignore = ignore
         self.embed = embed
         self.date_order = date_order
         self.decimal = decimal
         self.text = text
+        self.words = words
         self.columns: list[Column] = []
         self.featurizers: list[Featurizer] = []
 
@@ -111,10 +117,10 @@ class Encoder:
             raise MetaalError(
                 f"No column is left to learn from. Add one that describes the rows.\n{describe(columns)}"
             )
-        self.featurizers, self.columns = fit_featurizers(sample, columns, self.embed), columns
+        self.featurizers, self.columns = fit_featurizers(sample, columns, self.embed, self.words), columns
         return self
 
-    def transform(self, frame: Any) -> Array:
+    def transform(self, frame: Any) -> Matrix:
         """The features of rows. Columns go by name, and only those that are used must be there."""
         self._require_fitted()
         frame = _as_frame(frame)
@@ -123,6 +129,8 @@ class Encoder:
                 f"The new rows lack the column {', '.join(map(repr, missing[:10]))}. "
                 "Give them the columns of the original table."
             )
+        if any(featurizer.kind == "words" for featurizer in self.featurizers):
+            return self._sparse_features(frame)
         X = np.zeros((len(frame), self.width), np.float32)
         step = min(max(CELLS_AT_ONCE // self.width, 1000), SAMPLE_ROWS)
         for start in range(0, len(frame) if self.featurizers else 0, step):
@@ -131,7 +139,7 @@ class Encoder:
             np.concatenate([featurize(part) for featurize in self.featurizers], axis=1, out=X[rows])
         return X
 
-    def fit_transform(self, frame: Any, y: Any = None) -> Array:
+    def fit_transform(self, frame: Any, y: Any = None) -> Matrix:
         return self.fit(frame).transform(frame)
 
     def transform_texts(self, texts: Sequence[str]) -> Array:
@@ -142,13 +150,16 @@ class Encoder:
         self._require_fitted()
         X = np.zeros((len(texts), self.width), np.float32)
         for featurize, block in zip(self.featurizers, self.blocks, strict=True):
-            if block.kind in ("letters", "meaning") and len(texts):
-                X[:, block.columns] = featurize(pd.DataFrame({block.sources[0]: list(texts)}, dtype=object))
+            if block.kind in TEXT_BLOCKS and len(texts):
+                features = featurize(
+                    pd.DataFrame({name: list(texts) for name in block.sources}, dtype=object)
+                )
+                X[:, block.columns] = features.toarray() if sparse.issparse(features) else features
         return X
 
     def encode_query(self, text: str) -> tuple[Array, slice] | None:
         """A search query's features, and the columns to compare them with. None if there is no text."""
-        blocks = [block for block in self.blocks if block.kind in ("letters", "meaning")]
+        blocks = [block for block in self.blocks if block.kind in TEXT_BLOCKS]
         if not blocks:
             return None
         columns = slice(blocks[0].columns.start, blocks[-1].columns.stop)
@@ -176,6 +187,14 @@ class Encoder:
     def __getstate__(self) -> dict[str, Any]:
         embed = self.embed and str(self.embed)
         return vars(self) | {"ignore": _names(self.ignore), "text": _names(self.text), "embed": embed}
+
+    def _sparse_features(self, frame: pd.DataFrame) -> Matrix:
+        parts = [sparse.csr_matrix((0, self.width), dtype=np.float32)]
+        for start in range(0, len(frame), SAMPLE_ROWS):
+            rows = frame.iloc[start : start + SAMPLE_ROWS]
+            blocks = [sparse.csr_matrix(featurize(rows)) for featurize in self.featurizers]
+            parts.append(sparse.hstack(blocks, format="csr", dtype=np.float32))
+        return sparse.vstack(parts, format="csr")
 
     def _require_fitted(self) -> None:
         if not self.columns:

@@ -5,9 +5,9 @@ from typing import Literal, Protocol, TypeAlias
 
 import pandas as pd
 
-from metaal.arrays import Array
+from metaal.arrays import Matrix
 
-BlockKind: TypeAlias = Literal["number", "category", "date", "vector", "letters", "meaning", "image"]
+BlockKind: TypeAlias = Literal["number", "category", "date", "vector", "letters", "words", "meaning", "image"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Block:
     columns: slice
     """Where they are in the matrix."""
     sources: tuple[str, ...]
-    """The columns of the table that they come from. Only the block of numbers has several."""
+    """The columns of the table that they come from. Only the blocks of numbers and of words have several."""
 
 
 class Featurizer(Protocol):
@@ -30,7 +30,7 @@ class Featurizer(Protocol):
     @property
     def kind(self) -> BlockKind: ...
 
-    def __call__(self, frame: pd.DataFrame) -> Array: ...
+    def __call__(self, frame: pd.DataFrame) -> Matrix: ...
 
 
 def evenly(frame: pd.DataFrame, size: int) -> pd.DataFrame:

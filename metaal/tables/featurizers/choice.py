@@ -15,6 +15,7 @@ from metaal.tables.featurizers.numbers import Numbers, Vectors
 from metaal.tables.featurizers.pictures import Pictures
 from metaal.tables.featurizers.pretrained import Embedding, Meaning
 from metaal.tables.featurizers.scaling import EMBEDDING_SPREAD
+from metaal.tables.featurizers.words import Words
 from metaal.tables.hub_model import HubModel
 from metaal.tables.parsing import as_texts, words_per_cell
 
@@ -23,10 +24,12 @@ BRIEF_WORDS = 3
 LETTERS_WIDTH, BRIEF_WIDTH = 192, 32
 MAX_LENGTH, MAX_OFFLINE_LENGTH = 200_000, 10_000
 """How many characters of a text are read, by default and with `embed="none"`."""
+SHORT_WORDS = 50
+"""Longer texts have words enough to be found by, and the sentence model would be slow on them."""
 
 
 def fit_featurizers(
-    sample: pd.DataFrame, columns: list[Column], embed: str | Path | None
+    sample: pd.DataFrame, columns: list[Column], embed: str | Path | None, words: bool = False
 ) -> list[Featurizer]:
     """In the order of the matrix: numbers, then the other plain columns, then texts and images."""
     plain = _fit_plain(sample, columns)
@@ -43,8 +46,11 @@ def fit_featurizers(
             featurizers.append(Embedding(sample, column.name, spread, column.kind, model))
         elif column.kind == "image":
             featurizers.append(Pictures(sample, column.name, spread))
-        else:
+        elif not words:
             featurizers += _fit_text(sample, column.name, spread, is_alone, with_meaning=is_default)
+    texts = [column.name for column in content if column.kind == "text"]
+    if words and texts:
+        featurizers += _fit_words(sample, texts, spread, with_meaning=is_default)
     return featurizers
 
 
@@ -70,6 +76,14 @@ def _fit_text(
         return [Letters(sample, name, spread, LETTERS_WIDTH, MAX_OFFLINE_LENGTH)]
     meaning = Meaning(sample, name, spread, MAX_LENGTH)  # First, so that a failed download stops us early.
     return [Letters(sample, name, spread, LETTERS_WIDTH, MAX_LENGTH), meaning]
+
+
+def _fit_words(sample: pd.DataFrame, names: list[str], spread: float, with_meaning: bool) -> list[Featurizer]:
+    lengths = {name: words_per_cell(as_texts(sample[name])) for name in names}
+    is_short = sum(lengths.values()) <= SHORT_WORDS
+    sentences = [name for name in names if with_meaning and is_short and lengths[name] >= BRIEF_WORDS]
+    meanings: list[Featurizer] = [Meaning(sample, name, spread, MAX_LENGTH) for name in sentences]
+    return [*meanings, Words(sample, names, spread)]
 
 
 def _hub_model(source: str, content: list[Column]) -> HubModel:
