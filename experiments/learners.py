@@ -18,12 +18,12 @@ from metaal.datasets.sources import load_datasets
 
 def measure(split, learner, sizes, seed):
     """Test accuracy at each number of labels, and the CPU time to fit and predict."""
-    loop = metaal.Loop(split.X, learner, "random", seed)
+    loop = metaal.Loop(split.pool.X, learner, "random", seed)
     for size in sizes:
         rows = loop.ask(size - len(loop.labeled))
-        loop.tell(rows, split.y[rows])
+        loop.tell(rows, split.pool.y[rows])
         start = time.process_time()
-        accuracy = np.mean(loop.predict(split.X_test) == split.y_test)
+        accuracy = np.mean(loop.predict(split.test.X) == split.test.y)
         yield learner, f"{size} labels", 100 * accuracy, 1000 * (time.process_time() - start)
 
 

@@ -54,7 +54,7 @@ def area(split, strategy, seed):
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         while len(rows := simulation.loop.ask(1)):
             simulation.answer(rows)
-            accuracy.append(np.mean(simulation.predictions() == split.y_test))
+            accuracy.append(np.mean(simulation.outcome().test_predictions == split.test.y))
     return np.trapezoid(accuracy) / len(accuracy)
 
 
@@ -67,7 +67,7 @@ def areas(tasks, args):
         keys[run] = f"lu2023 {data_digest(task)} {contender.digest} {seed}"
         if kept := journal.get(keys[run]):
             found[run] = kept["area"][0]
-        elif len(set(split.y[:START])) == 2:
+        elif len(set(split.pool.y[:START])) == 2:
             jobs[run] = delayed(area)(split, contender.strategy, seed)
     results = Parallel(args.workers, return_as="generator")(jobs.values())
     for result, run in zip(results, tqdm(jobs, disable=None), strict=True):

@@ -30,13 +30,13 @@ def theirs(task, seeds):
     for seed in range(seeds):
         split = split_dataset(task, seed)
         for strategy in (UncertaintySampling("margin_sampling", random_state=seed), Badge(random_state=seed)):
-            y = np.full(len(split.y), np.nan)
+            y = np.full(len(split.pool.y), np.nan)
             model = SklearnClassifier(LogisticRegression(max_iter=300), classes=range(10), random_state=seed)
-            model.fit(split.X, y)
+            model.fit(split.pool.X, y)
             for _ in range(20):
-                rows = strategy.query(split.X, y, clf=model, fit_clf=False, batch_size=10)
-                y[rows] = split.y[rows]
-                accuracies.append(np.mean(model.fit(split.X, y).predict(split.X_test) == split.y_test))
+                rows = strategy.query(split.pool.X, y, clf=model, fit_clf=False, batch_size=10)
+                y[rows] = split.pool.y[rows]
+                accuracies.append(np.mean(model.fit(split.pool.X, y).predict(split.test.X) == split.test.y))
     return np.mean(accuracies)
 
 

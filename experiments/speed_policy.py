@@ -128,12 +128,12 @@ def training():
 
 
 def margin_episode(split, learner):
-    y = np.full(len(split.y), np.nan)
-    model = SklearnClassifier(learner, classes=range(10), random_state=0).fit(split.X, y)
+    y = np.full(len(split.pool.y), np.nan)
+    model = SklearnClassifier(learner, classes=range(10), random_state=0).fit(split.pool.X, y)
     for _ in range(16):
-        rows = PEERS["margin"].query(split.X, y, clf=model, fit_clf=False, batch_size=10)
-        y[rows] = split.y[rows]
-        model.fit(split.X, y).predict(split.X_test)
+        rows = PEERS["margin"].query(split.pool.X, y, clf=model, fit_clf=False, batch_size=10)
+        y[rows] = split.pool.y[rows]
+        model.fit(split.pool.X, y).predict(split.test.X)
 
 
 def main():

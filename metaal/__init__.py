@@ -6,14 +6,25 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from metaal.comparison import compare
     from metaal.errors import MetaalError
+    from metaal.jobs import load_policy
     from metaal.loop import Loop, select
-    from metaal.policies import load_policy
     from metaal.pool import Pool
+    from metaal.predictor import load_model
     from metaal.project import Project
     from metaal.training import train
 
 __version__ = "0.3.0"
-__all__ = ["Loop", "MetaalError", "Pool", "Project", "compare", "load_policy", "select", "train"]
+__all__ = [
+    "Loop",
+    "MetaalError",
+    "Pool",
+    "Project",
+    "compare",
+    "load_model",
+    "load_policy",
+    "select",
+    "train",
+]
 
 # Names load on first use, so that `metaal --help` doesn't wait for scikit-learn.
 _HOMES = {
@@ -22,7 +33,8 @@ _HOMES = {
     "Pool": "pool",
     "Project": "project",
     "compare": "comparison",
-    "load_policy": "policies",
+    "load_model": "predictor",
+    "load_policy": "jobs",
     "select": "loop",
     "train": "training",
 }

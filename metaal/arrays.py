@@ -1,6 +1,6 @@
 """Array types and the small numeric routines that every layer shares."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,28 @@ Rows: TypeAlias = NDArray[np.intp]
 """Row numbers of the user's whole table, counted from 0."""
 Matrix: TypeAlias = Any
 """A 2-D numpy array or a scipy CSR matrix."""
-TaskKind: TypeAlias = Literal["classification", "regression"]
+TaskKind: TypeAlias = str
+"""The name of a kind of label, such as "classification"."""
 
 NO_ROWS: Rows = np.empty(0, np.intp)
+
+
+def from_tensor(values: Any) -> Any:
+    """A torch tensor as a numpy array, on whatever device and of whatever precision. All else stays."""
+    if not hasattr(values, "detach"):
+        return values
+    is_half = values.is_floating_point() and values.element_size() < 4
+    return (values.float() if is_half else values).detach().cpu().numpy()
+
+
+def at_most(size: int, n: int, rng: np.random.Generator) -> Array:
+    """The positions below `n`, or a random `size` of them."""
+    return np.arange(n) if n <= size else np.sort(rng.choice(n, size, replace=False))
+
+
+def in_columns(table: Array, columns: Array) -> Array:
+    """From each row of `table`, the value in its own column."""
+    return table[np.arange(len(table)), columns]
 
 
 def column_scales(X: Array) -> Array:

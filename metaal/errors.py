@@ -4,6 +4,8 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from importlib.util import find_spec
 from itertools import islice
+from numbers import Integral
+from typing import Any
 
 MOST_CHOICES_SHOWN = 50
 
@@ -21,6 +23,12 @@ def unknown(kind: str, name: object, choices: Collection[str]) -> MetaalError:
     )
     advice = f"Choose from: {shown}." if choices else "There is none yet, so add it first."
     return MetaalError(f"There is no {kind} {name!r}.{hint} {advice}")
+
+
+def whole_number(value: Any, name: str, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise MetaalError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
 
 
 def require(module: str, *, extra: str, purpose: str) -> None:

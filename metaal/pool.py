@@ -1,17 +1,19 @@
 """What a strategy may see, and what a strategy is."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from metaal.arrays import NO_ROWS, Array, Matrix, Rows, TaskKind
+from metaal.arrays import NO_ROWS, Array, Matrix, Rows
 from metaal.data import Data
 from metaal.errors import MetaalError
-from metaal.learners.model import Model
+from metaal.learners import Model
+from metaal.learners.evidence import Evidence
+from metaal.targets import Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,22 +23,45 @@ class Pool:
     Every array of rows is sorted, and no row is in two of them.
     """
 
-    data: Data
-    labeled: Rows
-    y: Array
-    """For each labeled row its class number, below `n_classes`; in regression, its target."""
-    n_classes: int
+    target: Target
+    evidence: Evidence
     get_model: Callable[[], Model | None]
     """Called at most once, so a strategy that needs no model causes no fit."""
+    features: Any
+    """The `FeatureSet` that a learned policy may read."""
     rejected: Rows = field(default_factory=NO_ROWS.copy)
     pending: Rows = field(default_factory=NO_ROWS.copy)
     """Asked for, and not yet answered."""
     skipped: Rows = field(default_factory=NO_ROWS.copy)
-    task: TaskKind = "classification"
+    signals: Mapping[str, Array] = field(default_factory=dict)
+    """Columns that the learner doesn't see, each with a value for every row: a float, or a text."""
+    cost: Array | None = None
+    """The price of each row, if rows differ in it."""
+
+    @property
+    def task(self) -> str:
+        return self.target.name
+
+    @property
+    def data(self) -> Data:
+        return self.evidence.data
+
+    @property
+    def labeled(self) -> Rows:
+        return self.evidence.rows
+
+    @property
+    def y(self) -> Array:
+        """For each labeled row its class number, below `n_classes`; in regression, its target."""
+        return self.evidence.y
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.evidence.classes)
 
     @cached_property
     def model(self) -> Model | None:
-        """None until two different answers are known."""
+        """None until there is something to learn from: as a rule, two different answers."""
         return self.get_model()
 
     @cached_property
@@ -60,6 +85,10 @@ class Pool:
     def numbers(self, rows: Rows) -> Matrix:
         """The rows as finite floats: dense, or sparse if X is."""
         return self.data.numbers(rows)
+
+    def originals(self, rows: Rows) -> Any:
+        """The rows as the user gave them, without the columns of signals and costs."""
+        return self.data.originals(rows)
 
     def proba(self, rows: Rows) -> Array:
         """The model's probabilities, of shape (rows, n_classes)."""

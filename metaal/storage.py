@@ -6,10 +6,12 @@ class's stored name and its attributes are therefore part of the file format.
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
 from functools import cached_property
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,6 +25,10 @@ MAX_BYTES = 2**31
 T = TypeVar("T", bound=type)
 
 _CLASSES: dict[str, type] = {}
+_SIGNS_OF_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, OSError, EOFError),
+    *(AttributeError, ImportError, LookupError, RuntimeError, TypeError, ValueError),
+)
 
 
 class NotStorableError(MetaalError):
@@ -56,7 +62,7 @@ def dumps(value: Any) -> bytes:
 
 
 def loads(stored: bytes, name: str = "The stored model") -> Any:
-    """Import the modules of the classes that you expect first: a file can make us import nothing."""
+    """Imports the modules of metaal that the stored classes live in, and no others."""
     try:
         with zipfile.ZipFile(io.BytesIO(stored)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -64,16 +70,7 @@ def loads(stored: bytes, name: str = "The stored model") -> Any:
             return _from_json(json.loads(archive.read("content.json")), archive)
     except MetaalError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        OSError,
-        EOFError,
-        RuntimeError,
-        LookupError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise MetaalError(f"{name} is damaged, or is not of this kind ({error}). Make it again.") from error
 
 
@@ -97,7 +94,7 @@ def _to_json(value: Any, arrays: list[Array]) -> Any:
     if sparse.issparse(value):
         rows = value.tocsr()
         return {"sparse": _to_json([rows.data, rows.indices, rows.indptr, rows.shape], arrays)}
-    return {"object": [_stored_name(type(value)), _to_json(_state(value), arrays)]}
+    return {"object": [_stored_name(type(value)), type(value).__module__, _to_json(_state(value), arrays)]}
 
 
 def _stored_name(cls: type) -> str:
@@ -128,7 +125,9 @@ def _from_json(value: Any, archive: zipfile.ZipFile) -> Any:
 
 
 def _instance(parts: list[Any]) -> Any:
-    name, state = parts
+    name, module, state = parts
+    if name not in _CLASSES and re.fullmatch(r"metaal(\.[a-z]\w*)+", module):
+        import_module(module)
     instance: Any = object.__new__(_CLASSES[name])
     if hasattr(instance, "__setstate__"):
         instance.__setstate__(state)

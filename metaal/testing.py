@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import Array, TaskKind
+from metaal.jobs import StrategyLike, make_job
 from metaal.loop import Loop
-from metaal.policies import StrategyLike
 
 N_ROWS = 60
 
@@ -28,9 +28,10 @@ def check_strategy(
         learner: A name or an estimator. The default is a linear model.
         sparse_too: Whether the strategy must also take sparse matrices.
     """
-    learner = learner if learner is not None else "linear" if task == "regression" else "logistic"
+    job = make_job(task)
+    learner = job.practice_learners[0].removeprefix("quick_") if learner is None else learner
     for data_name, X in _datasets(sparse_too):
-        for answers_name, answers in _answers(task):
+        for answers_name, answers in job.target.awkward_labels.items():
             before = X.copy()
             loops = [Loop(X, learner, strategy, seed=7, task=task) for _ in range(2)]
             with _situation(f"{data_name} and {answers_name}"):
@@ -60,17 +61,6 @@ def _datasets(sparse_too: bool) -> Iterator[tuple[str, Array]]:
     yield "identical rows of zeros", np.zeros((N_ROWS, 3), int)
     if sparse_too:
         yield "a sparse matrix", sparse.csr_matrix(X * (X > 0.5))
-
-
-def _answers(task: TaskKind) -> Iterator[tuple[str, list[Any]]]:
-    yield "no labels", []
-    yield "one label", [1]
-    yield "ten equal labels", [1] * 10
-    yield "two different labels", [0, 1]
-    if task == "regression":
-        yield "twenty targets", np.linspace(-3, 50, 20).tolist()
-    else:
-        yield "classes with one label each", ["a", "b", "c"] * 6 + ["d", "e"]
 
 
 @contextmanager

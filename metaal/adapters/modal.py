@@ -7,8 +7,8 @@ from modAL.utils.data import data_vstack
 from sklearn.base import is_regressor
 
 from metaal.arrays import Rows
+from metaal.jobs import StrategyLike
 from metaal.loop import select
-from metaal.policies import StrategyLike
 
 
 def metaal_sampling(

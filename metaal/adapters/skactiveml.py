@@ -16,8 +16,7 @@ from sklearn.base import clone
 from metaal.adapters.candidates import select_among
 from metaal.arrays import Array, Rows
 from metaal.errors import MetaalError, unknown
-from metaal.learners import make_learner
-from metaal.policies import StrategyLike
+from metaal.jobs import StrategyLike, make_job
 from metaal.pool import Pool
 
 MODEL_ARGUMENTS = ("clf", "reg", "estimator", "ensemble")
@@ -117,7 +116,7 @@ def _model(pool: Pool, seed: int) -> Any:
             "scikit-activeml needs a learner that it can fit to the rows as numbers. "
             "Give it one, as in FromSkactiveml(strategy, clf=...)."
         )
-    learner = make_learner("auto", pool.task, seed) if pool.model is None else pool.model.estimator
+    learner = make_job(pool.task).make_learner("auto", seed) if pool.model is None else pool.model.estimator
     if pool.task == "regression":
         return SklearnRegressor(clone(learner), random_state=seed)
     return SklearnClassifier(clone(learner), classes=np.arange(max(pool.n_classes, 2)), random_state=seed)

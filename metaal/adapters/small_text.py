@@ -8,7 +8,7 @@ from small_text import QueryStrategy
 from metaal.adapters.candidates import select_among
 from metaal.arrays import Rows
 from metaal.errors import MetaalError
-from metaal.policies import StrategyLike
+from metaal.jobs import StrategyLike
 
 
 class MetaalSampling(QueryStrategy):

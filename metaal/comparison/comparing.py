@@ -16,8 +16,7 @@ from metaal.comparison.runs import run_all
 from metaal.comparison.settings import METRICS, Protocol, Questions
 from metaal.datasets import Dataset
 from metaal.datasets.sources import refuse_writing_into
-from metaal.errors import MetaalError
-from metaal.loop.asking import whole_number
+from metaal.errors import MetaalError, whole_number
 from metaal.names import listed, one_or_more
 from metaal.workers import Workers
 

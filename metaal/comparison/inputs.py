@@ -16,11 +16,10 @@ from metaal.data import Data
 from metaal.datasets import Dataset
 from metaal.datasets.sources import features_of, load_datasets
 from metaal.errors import MetaalError
-from metaal.learners.classes import class_numbers, plain_labels, sorted_classes
+from metaal.jobs import make_job
+from metaal.learners.classes import class_numbers, sorted_classes
 from metaal.names import split_names
-from metaal.policies import make_strategy
 from metaal.pool import Strategy
-from metaal.rules import RULE_TO_BEAT
 
 T = TypeVar("T")
 MIN_ROWS = 15
@@ -65,7 +64,7 @@ def gather_datasets(data: Any, label: str, task: TaskKind, ignore: Sequence[str]
 def gather_contenders(strategies: Any, baseline: str, task: TaskKind) -> dict[str, Contender]:
     """The strategies in the order given, and the baseline after them unless it is among them."""
     if strategies is None:
-        strategies = ["learned", RULE_TO_BEAT[task]]
+        strategies = ["learned", make_job(task).rule_to_beat]
     if isinstance(strategies, str):
         strategies = split_names(strategies)
     contenders: dict[str, Contender] = {}
@@ -81,7 +80,7 @@ def gather_contenders(strategies: Any, baseline: str, task: TaskKind) -> dict[st
 
 
 def _contender(given: Any, task: TaskKind) -> Contender:
-    strategy = make_strategy(given, task)
+    strategy = make_job(task).make_strategy(given)
     if hasattr(strategy, "to_json"):
         return Contender(
             strategy, digest([type(strategy), strategy.to_json(), source_digest(POLICY_SOURCES)])
@@ -138,7 +137,7 @@ def _load(source: Any, label: str, task: TaskKind, ignore: Sequence[str]) -> lis
 
 
 def _in_memory(X: Any, y: Any, task: TaskKind, ignore: Sequence[str]) -> Dataset:
-    labels = plain_labels(y, task)
+    labels = make_job(task).target.check(y)
     if isinstance(X, pd.DataFrame) and len(X) == len(labels):
         X = features_of(X, pd.Series(labels), ignore)
     elif ignore and not isinstance(X, pd.DataFrame):

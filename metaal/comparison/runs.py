@@ -18,6 +18,7 @@ from metaal.comparison.journal import RUN_SOURCES, Curve, Journal, data_digest, 
 from metaal.comparison.settings import METRICS, Protocol
 from metaal.datasets import Dataset, Split, split_dataset
 from metaal.errors import MetaalError
+from metaal.jobs import make_job
 from metaal.pool import Strategy
 from metaal.simulation import Simulation, pool_flaw
 from metaal.workers import Workers
@@ -40,7 +41,7 @@ def run_all(
     curves = {run: curve for run, key in keys.items() if (curve := journal.get(key))}
     missing = [run for run in keys if run not in curves]
     by_name = {dataset.name: dataset for dataset in datasets}
-    flaw = pool_flaw(protocol.flaw, protocol.task)
+    flaw = pool_flaw(protocol.flaw, make_job(protocol.task))
 
     def call(run: RunId) -> tuple[Any, ...]:
         split = split_dataset(by_name[run[0]], run[1], protocol.pool_size, flaw=flaw)
@@ -63,14 +64,14 @@ def simulate(split: Split, strategy: Strategy, seed: int, protocol: Protocol) ->
     simulation = Simulation(split, _seeded(protocol.learner, seed), own, seed, protocol.task, protocol.flaw)
     spent, rounds = 0, []
     with _on_one_thread(protocol.learner):
-        for size in split.batch_sizes(protocol.budget, protocol.batch_size):
+        while size := simulation.next_batch_size(protocol.budget, protocol.batch_size):
             start = perf_counter()
             rows = simulation.loop.ask(size)
             asked = perf_counter()
             simulation.answer(rows)
-            predicted = simulation.predictions()
+            predicted = simulation.outcome().test_predictions
             seconds = {"query_seconds": asked - start, "fit_seconds": perf_counter() - asked}
-            scores = {name: score(split.y_test, predicted) for name, score in METRICS[protocol.task].items()}
+            scores = {name: score(split.test.y, predicted) for name, score in METRICS[protocol.task].items()}
             spent += len(rows)
             rounds.append({"labels": spent, **scores, **seconds})
     return {measure: [values[measure] for values in rounds] for measure in rounds[0]}

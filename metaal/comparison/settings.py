@@ -7,11 +7,11 @@ from numbers import Real
 from typing import Any
 
 from metaal.arrays import Array, TaskKind
-from metaal.datasets.metrics import CLASSIFICATION_METRICS, rmse
-from metaal.errors import MetaalError, unknown
-from metaal.learners import make_learner
-from metaal.loop.asking import whole_number
+from metaal.errors import MetaalError, unknown, whole_number
+from metaal.jobs import make_job
 from metaal.simulation import pool_flaw
+from metaal.targets.classification import METRICS as CLASSIFICATION_METRICS
+from metaal.targets.regression import rmse
 
 METRICS: dict[TaskKind, dict[str, Callable[[Array, Array], float]]] = {
     "classification": CLASSIFICATION_METRICS,
@@ -38,8 +38,8 @@ class Protocol:
                 f"A batch of {self.batch_size} is more than the budget of {self.budget} labels. "
                 "Raise the budget or lower the batch size."
             )
-        pool_flaw(self.flaw, self.task)
-        make_learner(self.learner, self.task)
+        pool_flaw(self.flaw, make_job(self.task))
+        make_job(self.task).make_learner(self.learner)
 
     @property
     def learner_name(self) -> str:

@@ -11,24 +11,36 @@ from metaal.points import Points
 MAX_COLUMNS = 128
 
 
-def varied(task: Dataset, rng: np.random.Generator, n_rows: int) -> Dataset:
+def varied_classes(dataset: Dataset, rng: np.random.Generator, n_rows: int) -> Dataset:
     """Up to `n_rows` rows, perhaps with columns dropped, another question, or classes merged or thinned."""
-    if task.kind == "regression":
-        rows = rng.permutation(len(task.y))[:n_rows]
-        y = task.y[rows]
-    else:
-        task = _with_another_question(task, rng, n_rows) if rng.random() < 0.2 else task
-        rows, y = _with_other_classes(task.y, rng, n_rows)
-    width = task.X.shape[1]
+    dataset = _with_another_question(dataset, rng, n_rows) if rng.random() < 0.2 else dataset
+    rows, y = _with_other_classes(dataset.y, rng, n_rows)
+    return with_fewer_columns(replace(_bare(dataset).take(rows), y=y, classes=None), rng)
+
+
+def varied_rows(dataset: Dataset, rng: np.random.Generator, n_rows: int) -> Dataset:
+    """Up to `n_rows` rows, perhaps with columns dropped."""
+    return with_fewer_columns(_bare(dataset).take(rng.permutation(len(dataset))[:n_rows]), rng)
+
+
+def with_fewer_columns(dataset: Dataset, rng: np.random.Generator) -> Dataset:
+    width = dataset.X.shape[1]
     n_columns = width if width < 4 or rng.random() < 0.6 else rng.integers(width // 2, width)
-    X = task.X[np.ix_(rows, np.sort(rng.choice(width, min(n_columns, MAX_COLUMNS), replace=False)))]
+    X = dataset.X[:, np.sort(rng.choice(width, min(n_columns, MAX_COLUMNS), replace=False))]
     # A wide task gives up columns for speed; the rest make up its length, which a penalized learner feels.
-    return replace(task, X=X * np.float32(np.sqrt(max(1, n_columns / MAX_COLUMNS))), y=y)
+    scale = np.float32(np.sqrt(max(1, n_columns / MAX_COLUMNS)))
+    return replace(_bare(dataset), X=np.ascontiguousarray(X * scale))
 
 
-def _with_another_question(task: Dataset, rng: np.random.Generator, n_rows: int) -> Dataset:
+def _bare(dataset: Dataset) -> Dataset:
+    """Without what no longer fits once the columns change."""
+    return replace(dataset, originals=None, encoder=None)
+
+
+def _with_another_question(dataset: Dataset, rng: np.random.Generator, n_rows: int) -> Dataset:
     """Some columns are hidden, and their cluster is the class: a new task on the geometry of real data."""
-    X, columns = task.X[rng.permutation(len(task.y))[:n_rows]], rng.permutation(task.X.shape[1])
+    sample = _bare(dataset).take(rng.permutation(len(dataset))[:n_rows])
+    X, columns = sample.X, rng.permutation(dataset.X.shape[1])
     is_wide = len(columns) >= 48
     shown, hidden = np.split(columns, [-min(len(columns) // 3, MAX_COLUMNS) if is_wide else -1])
     n_classes = int(np.exp(rng.uniform(np.log(2), np.log(80 if is_wide else 6))))
@@ -39,8 +51,8 @@ def _with_another_question(task: Dataset, rng: np.random.Generator, n_rows: int)
         members = y == np.arange(y.max() + 1)[:, None]
         centers = Points.of(members / members.sum(1, keepdims=True) @ points.X)
     if len(shown) < 2 or np.bincount(y).max() > 0.9 * len(y):
-        return task
-    return replace(task, X=X[:, shown], y=y)
+        return dataset
+    return replace(sample, X=X[:, shown], y=y, classes=None, suggestions=None)
 
 
 def _with_other_classes(y: Array, rng: np.random.Generator, n_rows: int) -> tuple[Rows, Array]:

@@ -7,20 +7,19 @@ import gymnasium
 import numpy as np
 
 from metaal.arrays import Array
-from metaal.envs.agents import COLUMNS
 from metaal.envs.episode import Episode
-from metaal.envs.jobs import draw_job, with_loaded_tasks
+from metaal.envs.scenarios import draw_scenario
 from metaal.envs.settings import Settings
 from metaal.errors import MetaalError
 from metaal.features import LIMIT
-from metaal.features.shortlist import CANDIDATES
+from metaal.features.batch import CANDIDATES
 
 
 class LabelingEnv(gymnasium.Env[Array, Any]):
     """Spend a budget of labels on a task whose answers are known, to make a learner as good as can be.
 
     ## Observation
-    A float32 `Box` with a row for each of 128 candidates and a column for each name in `COLUMNS`: the
+    A float32 `Box` with a row for each of 128 candidates and a column for each name in `columns`: the
     meta-features, and last `open`, which is 1 where the slot may be picked. Slots run from the most
     uncertain candidate to the least. No hidden label has any effect on it.
 
@@ -29,7 +28,9 @@ class LabelingEnv(gymnasium.Env[Array, Any]):
     the batch is full, the answers arrive, the learner is refitted, and there are new candidates.
 
     ## Reward
-    0, but on the last pick of a batch: then the change in the test score, which is 1 at best.
+    0, but on the last pick of a batch: then the change in the test score, which is 1 at best for the
+    built-in rewards. If `reward` is a loss, the score is its negative. If rows have a cost, the budget
+    goes by it, so the rewards add up to the gain for that much cost.
 
     ## End
     The episode terminates when the budget or the pool is spent.
@@ -51,26 +52,33 @@ class LabelingEnv(gymnasium.Env[Array, Any]):
         **settings: Any,
     ) -> None:
         """Nothing is rendered, but stable-baselines3 passes a `render_mode` to what it makes by name."""
-        self.settings, self.copy = with_loaded_tasks(Settings.of(definition, **settings)), copy
-        self.observation_space = gymnasium.spaces.Box(-LIMIT, LIMIT, (CANDIDATES, len(COLUMNS)), np.float32)
+        self.settings, self.copy = Settings.of(definition, **settings).loaded(), copy
+        self.columns = [*self.settings.feature_names(), "open"]
+        limits = [self.settings.job.features.feature(name).limit for name in self.columns[:-1]]
+        high = np.tile(np.array([*limits, LIMIT], np.float32), (CANDIDATES, 1))
+        self.observation_space = gymnasium.spaces.Box(-high, high)
         self.action_space = gymnasium.spaces.Discrete(CANDIDATES)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
-        job = draw_job(self.settings, self.np_random)
-        self.episode = Episode(job, int(self.np_random.integers(2**30)) + self.copy)
-        return self.episode.observe(), {"score": self.episode.score, "round_ended": False}
+        scenario = draw_scenario(self.settings, self.np_random)
+        self.episode = Episode(scenario, int(self.np_random.integers(2**30)) + self.copy, self.columns[:-1])
+        self.score = self.episode.score()
+        return self.episode.observe(), {"score": self.score, "round_ended": False}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not hasattr(self, "episode") or self.episode.done:
             raise MetaalError("No episode is under way. Call `reset` to start one.")
         if not 0 <= action < CANDIDATES:
             raise MetaalError(f"The action is {action}, but slots run from 0 to {CANDIDATES - 1}.")
-        reward = self.episode.pick(int(action))
-        info = {"score": self.episode.score, "round_ended": self.episode.round_ended}
-        return self.episode.observe(), reward, self.episode.done, False, info
+        self.episode.pick(int(action))
+        previous = self.score
+        if self.episode.round_ended:
+            self.score = self.episode.score()
+        info = {"score": self.score, "round_ended": self.episode.round_ended}
+        return self.episode.observe(), self.score - previous, self.episode.done, False, info
 
     def action_masks(self) -> Array:
         """The open slots, under the name that sb3-contrib's MaskablePPO looks for."""

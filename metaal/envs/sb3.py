@@ -38,8 +38,12 @@ class RelativeRewardVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         observations, gains, ended, _, info = self.envs.step(self._actions)
-        rewards = self._relative(info["score"], info["round_ended"], ended) if self.envs.copies > 1 else gains
-        return observations, rewards.astype(np.float32), ended, [{} for _ in ended]
+        scores = np.where(ended, info["final_info"]["score"], info["score"]) if ended.any() else info["score"]
+        rewards = self._relative(scores, info["round_ended"], ended) if self.envs.copies > 1 else gains
+        infos: list[dict[str, Any]] = [{"score": score} for score in scores.tolist()]
+        for env in np.flatnonzero(ended):
+            infos[env] |= {"terminal_observation": info["final_obs"][env], "TimeLimit.truncated": False}
+        return observations, rewards.astype(np.float32), ended, infos
 
     def _relative(self, scores: Array, round_ended: Array, ended: Array) -> Array:
         scores, jobs = scores.reshape(self._leads.shape), round_ended[:: self.envs.copies]
@@ -61,7 +65,9 @@ class RelativeRewardVecEnv(VecEnv):
         setattr(self.envs, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        return [getattr(self.envs, method_name)(*args, **kwargs)]
+        result = getattr(self.envs, method_name)(*args, **kwargs)
+        is_by_env = method_name == "action_masks"
+        return [result[env] if is_by_env else result for env in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

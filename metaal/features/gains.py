@@ -6,13 +6,22 @@ reference rows, so a candidate meets itself on the diagonal, which the gains lea
 """
 
 import numpy as np
-from numba import njit
 
 from metaal.arrays import Array
+from metaal.compiled import compiled
+
+
+def relative(gains: Array, is_open: Array) -> Array:
+    """As a share of the largest gain among the open candidates."""
+    return gains / (gains * is_open).max(initial=1e-12)
 
 
 class Coverage:
-    """How much closer a candidate would bring the reference rows to a row that is already taken."""
+    """How much closer a candidate would bring the reference rows to a row that is already taken.
+
+    It is the greedy gain of facility location, `sum_j weight_j * max(similarity_ij - cover_j, 0)`, as in
+    Bae, Noh and Sutherland (2024), "Generalized Coverage for More Robust Low-Budget Active Learning".
+    """
 
     def __init__(self, similarity: Array, cover: Array, weights: Array) -> None:
         self.similarity, self.cover, self.weights = similarity, cover, weights
@@ -24,7 +33,11 @@ class Coverage:
 
 
 class Posterior:
-    """How much of a Gaussian process's variance over the reference rows a candidate would remove."""
+    """How much of a Gaussian process's variance over the reference rows a candidate would remove.
+
+    It is `sum_j weight_j * covariance_ij ** 2 / (variance_i + noise_i)`: the criterion of Cohn (1996),
+    as Seo, Wallat, Graepel and Obermayer (2000) apply it to Gaussian processes.
+    """
 
     def __init__(self, covariance: Array, noise: Array, weights: Array) -> None:
         self.covariance, self.noise, self.weights = covariance, noise, weights
@@ -41,7 +54,7 @@ class Posterior:
         self.gains = squares / (self.variance + self.noise)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _coverage_gains(similarity: Array, cover: Array, weights: Array) -> Array:
     gains, zero = np.empty((2, len(similarity)), np.float32), np.float32(0)
     for i in range(len(similarity)):
@@ -55,7 +68,7 @@ def _coverage_gains(similarity: Array, cover: Array, weights: Array) -> Array:
     return gains
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True)
 def _downdated_squares(covariance: Array, direction: Array, weights: Array) -> Array:
     """Subtracts the outer product of `direction` in place, and sums each row's weighted squares."""
     squares, zero = np.empty((2, len(covariance)), np.float32), np.float32(0)

@@ -4,7 +4,6 @@ import numpy as np
 from scipy import sparse
 
 from metaal.arrays import Array, Matrix, column_scales
-from metaal.learners.gaussian_process import inverse_cholesky
 from metaal.points import narrowed
 
 NEIGHBORS = 8
@@ -35,19 +34,14 @@ def relevance(points: Array, proba: Array, weights: Array) -> Array:
     return shares / (shares.max() + 1e-9)
 
 
+def squashed(values: Array) -> Array:
+    """Signed values of any size, brought to about 1 without letting the largest dominate."""
+    return np.arcsinh(values * (len(values) / (np.abs(values).sum() + 1e-9))) / 2
+
+
 def neighborhoods(distances: Array) -> tuple[Array, Array]:
     """For each row, the weights that average over its nearest columns, and their distances, largest last."""
     count = min(NEIGHBORS, distances.shape[1] - 1)
     nearest = np.partition(distances, count, axis=1)[:, : count + 1]
     near = (distances <= nearest[:, -1:]).astype(np.float32)
     return near / near.sum(1, keepdims=True), nearest
-
-
-def whitener(kernel: Array, noise: Array | float) -> Array:
-    """The lower triangular W for which `W.T @ W` is the inverse of the kernel plus its noise."""
-    noisy = kernel.astype(np.float64)
-    # The relative term covers the rounding of float32 kernels of far outliers.
-    noisy.flat[:: len(noisy) + 1] += noise + 1e-4 * kernel.diagonal()
-    if not len(noisy):
-        return kernel
-    return inverse_cholesky(noisy).astype(np.float32)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from metaal.arrays import Array, Rows
-from metaal.features.geometry import as_points, neighborhoods, unit_spread, whitener
+from metaal.features.geometry import as_points, neighborhoods, unit_spread
+from metaal.learners.gaussian_process import GaussianProcess
 from metaal.points import similarity, squared_distances
 from metaal.pool import Pool
 
@@ -22,8 +23,8 @@ def rejected_likeness(pool: Pool, rows: Rows, rng: np.random.Generator) -> Array
         points = as_points(pool.numbers(np.concatenate([typical, chunk, rejected, labeled])), len(typical))
         points = _with_surroundings(points, len(typical))
         kernel = similarity(squared_distances(points[len(typical) :], points[-len(targets) :]))
-        inverse = whitener(kernel[len(chunk) :], NOISE)
-        likeness.append(prior + kernel[: len(chunk)] @ (inverse.T @ (inverse @ (targets - prior))))
+        process = GaussianProcess.observed(kernel[len(chunk) :], NOISE)
+        likeness.append(prior + process.mean(kernel[: len(chunk)].T, targets - prior))
     return np.clip(np.concatenate(likeness), 0, 1)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from metaal.arrays import Array, Rows, top_two
+from metaal.features.batch import CANDIDATES
 from metaal.features.rejections import rejected_likeness
 from metaal.pool import Pool
 
-CANDIDATES = 128
 REFERENCES, EARLY_REFERENCES = 384, 1024
 """While classes are still being found, it takes more rows to see their clusters."""
 SAMPLE = 20_000
@@ -28,6 +28,9 @@ class Ranking:
     def take(self, places: Array) -> "Ranking":
         return Ranking(self.rows[places], self.proba[places], self.rejected_likeness[places])
 
+    def without(self, rows: Rows) -> "Ranking":
+        return self.take(~np.isin(self.rows, rows)) if len(rows) else self
+
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
@@ -44,16 +47,21 @@ class Shortlist:
 
 
 def rank_open_rows(pool: Pool, n: int, rng: np.random.Generator) -> Ranking:
-    """Rank at least `n` rows, leaving out those that look like rejected ones where there are enough."""
+    rows, likeness = sample_open_rows(pool, n, rng)
+    ranking = Ranking(rows, beliefs(pool, rows), likeness)
+    first, second = top_two(ranking.proba)
+    return ranking.take(np.argsort(first - second, kind="stable"))
+
+
+def sample_open_rows(pool: Pool, n: int, rng: np.random.Generator) -> tuple[Rows, Array]:
+    """At least `n` rows and their `rejected_likeness`, without the likest where there are enough others."""
     rows = pool.sample(max(SAMPLE, 2 * n), rng)
     likeness = rejected_likeness(pool, rows, rng)
     if len(pool.rejected):
         n_kept = max((likeness < 0.5).sum(), len(rows) // 10, n + CANDIDATES)
         kept = np.sort(np.argsort(likeness, kind="stable")[:n_kept])
         rows, likeness = rows[kept], likeness[kept]
-    ranking = Ranking(rows, beliefs(pool, rows), likeness)
-    first, second = top_two(ranking.proba)
-    return ranking.take(np.argsort(first - second, kind="stable"))
+    return rows, likeness
 
 
 def beliefs(pool: Pool, rows: Rows) -> Array:
@@ -81,8 +89,3 @@ def draw_shortlist(pool: Pool, ranking: Ranking, rng: np.random.Generator) -> Sh
     return Shortlist(
         taken.rows, taken.proba.astype(np.float32), taken.rejected_likeness, chosen / n, shares, n_candidates
     )
-
-
-def at_most(size: int, n: int, rng: np.random.Generator) -> Array:
-    """The positions below `n`, or a random `size` of them."""
-    return np.arange(n) if n <= size else np.sort(rng.choice(n, size, replace=False))

@@ -1,38 +1,49 @@
 """From the user's labels to class numbers."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import isfinite
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from metaal.arrays import Array, TaskKind
+from metaal.arrays import Array, from_tensor
 from metaal.errors import MetaalError
 
 MAX_CLASSES = 10_000
 
 
-def plain_labels(labels: Any, task: TaskKind) -> list[Any]:
-    """Labels as Python strings and numbers, refusing any that is missing or of another type."""
+def plain_values(labels: Any) -> list[Any]:
+    """A flat list of Python values, from one value, an array, a tensor, a column or any iterable."""
+    labels = from_tensor(labels)
     if getattr(labels, "ndim", 1) == 2:
         if labels.shape[1] != 1:
             raise MetaalError(f"The labels have {labels.shape[1]} columns. Give only the one with the label.")
         labels = np.asarray(labels).ravel()
     given = labels.tolist() if hasattr(labels, "tolist") else labels
     given = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    values = [label.item() if isinstance(label, np.generic) else label for label in given]
-    for position, label in enumerate(values):
-        if isinstance(label, (int, float, Real)) and isfinite(label):
-            continue
-        if task == "regression":
-            raise MetaalError(f"Answer {position} is {label!r}, but regression needs a finite number.")
-        if not isinstance(label, str) or not label.strip():
-            raise MetaalError(
-                f"Answer {position} is {label!r}, but a label is a string or a number. "
-                "To leave a row without one, skip or reject it."
-            )
-    return values
+    return [label.item() if getattr(label, "ndim", None) == 0 else label for label in given]
+
+
+def is_number(label: Any) -> bool:
+    return isinstance(label, (int, float, Real)) and isfinite(label)
+
+
+def is_class(label: Any) -> bool:
+    return is_number(label) or (isinstance(label, str) and bool(label.strip()))
+
+
+def declared_classes(classes: Any) -> tuple[list[Any], dict[Any, str]]:
+    """The classes that a user names in advance, and the descriptions of those that have one."""
+    names = plain_values(list(classes) if isinstance(classes, Mapping) else classes)
+    for name in names:
+        if not is_class(name):
+            raise MetaalError(f"One of the classes is {name!r}, but a class is a string or a number.")
+    described = dict(zip(names, classes.values(), strict=True)) if isinstance(classes, Mapping) else {}
+    for name, description in described.items():
+        if description is not None and not isinstance(description, str):
+            raise MetaalError(f"The description of the class {name!r} is {description!r}. Give a text.")
+    return sorted_classes(names), {name: text for name, text in described.items() if text}
 
 
 def sorted_classes(labels: Iterable[Hashable]) -> list[Any]:

@@ -7,24 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from metaal.arrays import Array, Rows
+from metaal.arrays import Array, Rows, from_tensor
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners.classes import class_array, class_numbers, sorted_classes
+from metaal.learners.evidence import Evidence
 from metaal.learners.model import GivenProba, Model
 
 
-def fit_model(learner: Any, data: Data, rows: Rows, y: Array, classes: Sequence[Any] | None) -> Model | None:
-    """Fit a copy of `learner` to class numbers `y`, or to targets when `classes` is None.
-
-    There is no model until two different answers are known.
-    """
-    seen = np.unique(y)
-    if len(seen) < 2:
-        return None
-    n_classes, columns = (0, np.empty(0, np.intp)) if classes is None else (len(classes), seen)
-    unfitted = Model(learner, n_classes, columns, _encodes_for_itself(learner))
-    return fitted_copy(unfitted, data, rows, y if classes is None else fitting_labels(classes)[y])
+def fit_model(learner: Any, evidence: Evidence, targets: Array, columns: Array) -> Model:
+    """A copy of `learner`, fitted to `targets`. `columns` are the numbers of the classes among them."""
+    unfitted = Model(learner, len(evidence.classes), columns, encodes_for_itself(learner))
+    return fitted_copy(unfitted, evidence.data, evidence.rows, targets)
 
 
 def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array) -> Model:
@@ -71,7 +65,7 @@ def adopt_model(estimator: Any, labels: Sequence[Any]) -> tuple[Model, list[Any]
 
 def adopt_proba(proba: Any, n_rows: int, labels: Sequence[Any]) -> tuple[Model, list[Any]]:
     """Wrap the user's probabilities. Returns them with the class of each column."""
-    values = np.asarray(proba)
+    values = np.asarray(from_tensor(proba))
     if values.ndim != 2 or len(values) != n_rows or values.shape[1] < 2 or values.dtype.kind not in "iuf":
         raise MetaalError(
             f"`proba` has shape {values.shape} and type {values.dtype}. "
@@ -103,7 +97,7 @@ def _column_classes(proba: Any, width: int, seen: list[Any]) -> list[Any]:
     )
 
 
-def _encodes_for_itself(learner: Any) -> bool:
+def encodes_for_itself(learner: Any) -> bool:
     """A Pipeline may pick columns by name or read text, also from inside a search or a calibrator."""
     while learner is not None and not hasattr(learner, "steps"):
         learner = getattr(learner, "estimator", None)

@@ -10,11 +10,13 @@ import numpy as np
 from metaal.arrays import Array, Rows, top_two
 from metaal.data import Data
 from metaal.errors import MetaalError
+from metaal.storage import storable
 
 # With fewer labels than these, an estimator that fails may only need more.
 FEW_LABELS, FEW_PER_CLASS = 100, 10
 
 
+@storable("model")
 @dataclass
 class Model:
     """A fitted estimator, and how to talk to it."""
@@ -143,3 +145,17 @@ class GivenProba(Model):
 
     def _own_proba(self, inputs: Array) -> Array:
         return inputs
+
+
+@storable("constant")
+class Constant(Model):
+    """Stands in for a model until one can be fitted. `estimator` holds its one prediction."""
+
+    def inputs(self, data: Data, rows: Rows) -> Rows:
+        return rows
+
+    def predict(self, data: Data, rows: Rows) -> Array:
+        return np.repeat(self.estimator, len(rows), axis=0)
+
+    def _own_proba(self, inputs: Rows) -> Array:
+        return np.ones((len(inputs), 1))

@@ -1,7 +1,7 @@
 """Learners by name."""
 
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from scipy import sparse
@@ -9,7 +9,6 @@ from scipy import sparse
 from metaal.arrays import TaskKind
 from metaal.data import Data
 from metaal.errors import MetaalError, require, unknown
-from metaal.learners.fitting import require_scores
 
 # With LightGBM's own defaults, a few dozen labels give no split at all.
 SMALL_BOOSTING: dict[str, Any] = {
@@ -108,19 +107,17 @@ LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
 }
 
 
-def make_learner(learner: Any, task: TaskKind = "classification", seed: int = 0) -> Any:
-    """An unfitted estimator, from its name or from the user's own, which is checked."""
+def make_learner(learner: Any, named: Mapping[str, Callable[[int], Any]], seed: int = 0) -> Any:
+    """An unfitted estimator, from its name among `named` or from the user's own, which is checked."""
     if isinstance(learner, str):
-        if learner not in LEARNERS[task]:
-            raise unknown(f"{task} learner", learner, LEARNERS[task])
-        return LEARNERS[task][learner](seed % 2**31)
+        if learner not in named:
+            raise unknown("learner", learner, named)
+        return named[learner](seed % 2**31)
     if isinstance(learner, type) or not hasattr(learner, "fit"):
         raise MetaalError(
             f"The learner is {reprlib.repr(learner)}. "
             "Give a name, or an estimator such as LogisticRegression()."
         )
-    if task == "classification":
-        require_scores(learner)
     _check_settings(learner)
     return learner
 

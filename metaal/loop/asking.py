@@ -1,15 +1,15 @@
 """The checks on what goes into a strategy, and on what comes out."""
 
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from metaal.arrays import NO_ROWS, Rows, TaskKind
-from metaal.errors import MetaalError
-from metaal.learners.classes import plain_labels
+from metaal.arrays import NO_ROWS, Rows, from_tensor
+from metaal.data import Data
+from metaal.errors import MetaalError, whole_number
 from metaal.pool import Pool, Strategy
+from metaal.targets import Target
 
 
 def next_batch(strategy: Strategy, pool: Pool, n: Any, seed: int) -> Rows:
@@ -24,12 +24,6 @@ def next_batch(strategy: Strategy, pool: Pool, n: Any, seed: int) -> Rows:
     return rows.astype(np.intp)
 
 
-def whole_number(value: Any, name: str, least: int = 0) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise MetaalError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
-
-
 def settled_seed(seed: int | None) -> int:
     return int(np.random.default_rng().integers(2**31)) if seed is None else whole_number(seed, "The seed")
 
@@ -37,7 +31,7 @@ def settled_seed(seed: int | None) -> int:
 def row_numbers(rows: Any, n_rows: int) -> Rows:
     """Row numbers from one number, several, or a boolean mask over all rows."""
     listed = list(rows) if isinstance(rows, Iterable) and not hasattr(rows, "shape") else rows
-    numbers = np.atleast_1d(listed)
+    numbers = np.atleast_1d(from_tensor(listed))
     if numbers.size == 0:
         return NO_ROWS
     if numbers.dtype == bool:
@@ -54,16 +48,16 @@ def row_numbers(rows: Any, n_rows: int) -> Rows:
     return numbers.astype(np.intp)
 
 
-def paired_answers(rows: Any, labels: Any, n_rows: int, task: TaskKind) -> dict[int, Any]:
+def paired_answers(rows: Any, labels: Any, data: Data, target: Target) -> dict[int, Any]:
     """Each row with its label. The labels are in the order of the rows, or in a dict by row."""
-    numbers = row_numbers(rows, n_rows).tolist()
+    numbers = row_numbers(rows, len(data)).tolist()
     if isinstance(labels, set | frozenset):
         raise MetaalError("The labels are a set, which has no order. Give a list in the order of the rows.")
     if isinstance(labels, Mapping):
         if absent := [row for row in numbers if row not in labels]:
             raise MetaalError(f"The dict of labels has no key {absent[0]}. Give it a label for each row.")
         labels = [labels[row] for row in numbers]
-    values = plain_labels(labels, task)
+    values = target.check(labels, numbers, data)
     if len(numbers) != len(values):
         raise MetaalError(f"There are {len(numbers)} rows but {len(values)} labels. Give one label per row.")
     answers: dict[int, Any] = {}

@@ -1,25 +1,39 @@
 """`Loop`, which keeps the answers and refits the learner when it is needed."""
 
-from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
+from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
 
-from metaal.arrays import Array, Rows, TaskKind
-from metaal.data import Data
+from metaal.arrays import NO_ROWS, Array, Rows
 from metaal.errors import MetaalError
-from metaal.learners import Model, make_learner
-from metaal.learners.classes import class_array, plain_labels
-from metaal.learners.fitting import fitting_labels
+from metaal.features import FeaturesLike
+from metaal.jobs import Job, StrategyLike, make_job
+from metaal.learners import Model
+from metaal.learners.classes import MAX_CLASSES, class_array
+from metaal.learners.evidence import Evidence
 from metaal.learners.named import refuse_sparse_rows
 from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_seed
-from metaal.loop.lesson import Lesson
-from metaal.policies import Policy, StrategyLike, make_strategy
+from metaal.loop.inputs import Inputs
+from metaal.objectives import Objective, Progress
+from metaal.policies import Policy
 from metaal.policies.reasons import Pick
 from metaal.pool import Pool
+from metaal.predictor import Predictor
 
 Aside = Literal["pending", "skipped", "rejected"]
+
+
+class LazyFit:
+    """One set of answers, and the learner fitted to them when it is first needed."""
+
+    def __init__(self, objective: Objective, learner: Any, evidence: Evidence) -> None:
+        self.objective, self.learner, self.evidence = objective, learner, evidence
+
+    @cached_property
+    def model(self) -> Model | None:
+        return self.objective.fit(self.learner, self.evidence)
 
 
 class Loop:
@@ -33,8 +47,13 @@ class Loop:
             any other estimator gets them as numbers.
         strategy: A name, the path of a policy file, or a callable.
         seed: With the same seed and answers, the same rows.
-        classes: Classes known in advance. Others may still appear at any time.
-        task: "classification" or "regression".
+        classes: Classes known in advance, or a dict of their descriptions. Others may still appear.
+        task: The kind of label: "classification", "regression", "multilabel" or "entities".
+        embed: What encodes texts and images: by default a small sentence model for texts, "none" for
+            no pretrained model, or a Hugging Face model by name or folder.
+        features: The functions of `(pool, rows)` that a policy of your own was trained with, by name.
+        signals: Columns that the policy sees and the learner doesn't: their names, or a dict of values.
+        cost: Each row's price: the name of a column, or the values.
     """
 
     def __init__(
@@ -44,18 +63,24 @@ class Loop:
         strategy: StrategyLike = "learned",
         seed: int | None = 0,
         *,
-        classes: Iterable[Any] = (),
-        task: TaskKind = "classification",
+        classes: Any = (),
+        task: str | Job = "classification",
+        embed: str | PathLike[str] | None = None,
+        features: FeaturesLike = None,
+        signals: Any = (),
+        cost: Any = None,
     ) -> None:
-        self.task, self.seed = task, settled_seed(seed)
-        self.strategy = make_strategy(strategy, task)
-        self.learner = make_learner(learner, task, self.seed)
-        self.data = X if isinstance(X, Data) else Data(X).check()
+        self.job = make_job(task).with_features(features)
+        self.task, self.seed = self.job.target.name, settled_seed(seed)
+        self.inputs = Inputs.of(X, self.job, classes, embed, signals, cost)
+        self.strategy = self.inputs.make_strategy(strategy)
+        self.learner = self.job.make_learner(learner, self.seed)
+        self.data = self.inputs.data.check()
         refuse_sparse_rows(learner, self.data)
-        self._declared = plain_labels(classes, task)
         self._answers: dict[int, Any] = {}
         self._aside: dict[int, Aside] = {}
-        self._latest_lesson: Lesson | None = None
+        self._classes_ever = set(self.inputs.classes)
+        self._latest_fit: LazyFit | None = None
         self._latest_ask: dict[int, Pick | None] = {}
 
     def ask(self, n: int = 10) -> Rows:
@@ -68,7 +93,9 @@ class Loop:
             picks.update((pick.row, pick) for pick in self.strategy.picks(pool, n, rng))
             return np.array(list(picks))
 
-        rows = next_batch(choose, self.pool(), n, self.seed)
+        pool = self.pool()
+        progress = self.job.objective.progress(pool)
+        rows = NO_ROWS.copy() if progress and progress.is_done else next_batch(choose, pool, n, self.seed)
         self._latest_ask = {row: picks.get(row) for row in rows.tolist()}
         self._aside.update(dict.fromkeys(self._latest_ask, "pending"))
         return rows
@@ -79,11 +106,16 @@ class Loop:
         if strangers := set(numbers) - self._latest_ask.keys():
             raise MetaalError(f"Row {min(strangers)} is not from the latest `ask`, so its reason is gone.")
         picks = [self._latest_ask[row] for row in numbers]
-        return [policy.explain(pick) if pick and isinstance(policy, Policy) else "" for pick in picks]
+        if not isinstance(policy, Policy):
+            return [""] * len(picks)
+        return [policy.explain(pick, self.job.features) if pick else "" for pick in picks]
 
     def tell(self, rows: Any, answers: Any) -> None:
         """Record labels for any rows, asked for or not. A new answer replaces an old one."""
-        told = paired_answers(rows, answers, len(self.data), self.task)
+        told = paired_answers(rows, answers, self.data, self.job.target)
+        self._admit_classes(told)
+        if any(row not in self._answers or self._answers[row] != label for row, label in told.items()):
+            self._latest_fit = None
         for row in told:
             self._aside.pop(row, None)
         self._answers.update(told)
@@ -103,34 +135,46 @@ class Loop:
     def forget(self, rows: Any) -> None:
         """Return rows to the pool, whether they were labeled, pending, skipped or rejected."""
         for row in row_numbers(rows, len(self.data)).tolist():
-            self._answers.pop(row, None)
             self._aside.pop(row, None)
+            if self._answers.pop(row, None) is not None:
+                self._latest_fit = None
 
     def predict(self, X: Any = None) -> Array:
         """A label for each row of X, which defaults to the loop's own rows."""
-        data, model = self._ready_for(X)
-        if model is None or not len(data):
-            return np.full(len(data), next(iter(self._answers.values())))
-        predicted = model.predict(data, np.arange(len(data)))
-        if self.task == "regression":
-            return predicted
-        classes = self.classes
-        return classes[np.searchsorted(fitting_labels(classes.tolist()), predicted)]
+        return self.predictor.predict(self.data if X is None else X)
 
     def predict_proba(self, X: Any = None) -> Array:
         """Probabilities for each row of X, with one column for each of `classes`."""
-        if self.task == "regression":
-            raise MetaalError("Regression has no class probabilities. Use `predict`.")
-        data, model = self._ready_for(X)
-        if model is None:
-            only = next(iter(self._answers.values()))
-            return np.tile([float(label == only) for label in self.classes.tolist()], (len(data), 1))
-        return model.proba(data, np.arange(len(data)))
+        return self.predictor.predict_proba(self.data if X is None else X)
+
+    def save_model(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write `predictor` to a file that `metaal.load_model` opens."""
+        self.predictor.save(path, overwrite=overwrite)
+
+    @property
+    def predictor(self) -> Predictor:
+        """The encoder and the learner, fitted to the answers. Later answers don't change it."""
+        fit, target = self._fit(), self.job.target
+        if fit.model is None and not self._answers:
+            raise MetaalError("There is nothing to predict from yet. Call `ask`, then `tell` some labels.")
+        model = fit.model or target.fallback(fit.evidence)
+        return Predictor(target.name, self.data.layout, model, fit.evidence.classes)
+
+    @property
+    def progress(self) -> Progress | None:
+        """How near the job is to its goal; None unless the answers alone can show that."""
+        return self.job.objective.progress(self.pool())
 
     @property
     def classes(self) -> Array:
         """The classes declared or seen, sorted."""
-        return class_array(self._lesson().classes or [])
+        return class_array(self._fit().evidence.classes)
+
+    @property
+    def spent(self) -> float:
+        """The cost of the rows that are labeled or rejected; without costs, their number."""
+        rows, cost = np.concatenate([self.labeled, self.rejected]), self.inputs.cost
+        return len(rows) if cost is None else float(cost[rows].sum())
 
     @property
     def answers(self) -> dict[int, Any]:
@@ -155,21 +199,34 @@ class Loop:
 
     @property
     def model(self) -> Any:
-        """The learner, fitted to the answers; None until two different answers are known."""
-        model = self._lesson().model
-        return model and model.estimator
+        """The fitted learner, which takes rows as X has them; None while there is too little to learn from.
+
+        If X had to be encoded, that is `predictor`, and the bare learner is its `estimator`.
+        """
+        model = self._fit().model
+        if model is None:
+            return None
+        return self.predictor if self.data.is_table and not model.reads_originals else model.estimator
 
     def pool(self) -> Pool:
         """The present state, as a strategy sees it."""
-        lesson = self._lesson()
-        known = lesson.rows.copy(), lesson.y.copy(), len(lesson.classes or ())
-        aside = self.rejected, self.pending, self.skipped
-        return Pool(self.data, *known, partial(getattr, lesson, "model"), *aside, task=self.task)
+        fit = self._fit()
+        get_model = partial(getattr, fit, "model")
+        return self.inputs.pool(
+            fit.evidence, get_model, rejected=self.rejected, pending=self.pending, skipped=self.skipped
+        )
 
-    def _lesson(self) -> Lesson:
-        if self._latest_lesson is None or self._latest_lesson.answers != self._answers:
-            self._latest_lesson = Lesson(self.data, self.learner, self._answers, self._declared, self.task)
-        return self._latest_lesson
+    def _fit(self) -> LazyFit:
+        if self._latest_fit is None:
+            self._latest_fit = LazyFit(self.job.objective, self.learner, self.inputs.evidence(self._answers))
+        return self._latest_fit
+
+    def _admit_classes(self, told: dict[int, Any]) -> None:
+        """Counts the classes that stand only once all that ever occurred are too many."""
+        new = self.job.target.classes_among(told.values()) - self._classes_ever
+        if len(self._classes_ever) + len(new) > MAX_CLASSES:
+            self.inputs.evidence(self._answers | told)
+        self._classes_ever |= new
 
     def _rows(self, state: Aside) -> Rows:
         return np.array(sorted(row for row, its in self._aside.items() if its == state), np.intp)
@@ -179,8 +236,3 @@ class Loop:
         if labeled := [row for row in numbers if row in self._answers]:
             raise MetaalError(f"Row {labeled[0]} has a label. To drop it, call forget({labeled[0]}) first.")
         self._aside.update(dict.fromkeys(numbers, state))
-
-    def _ready_for(self, X: Any) -> tuple[Data, Model | None]:
-        if not self._answers:
-            raise MetaalError("There is nothing to predict from yet. Call `ask`, then `tell` some labels.")
-        return self.data if X is None else Data(X, like=self.data), self._lesson().model

@@ -1,18 +1,20 @@
 """`select`, for those who keep their own labels and train their own model."""
 
+from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from metaal.arrays import NO_ROWS, Rows, TaskKind
+from metaal.arrays import Rows
 from metaal.data import Data
 from metaal.errors import MetaalError
-from metaal.learners import Model, make_learner
-from metaal.learners.classes import class_numbers, sorted_classes
-from metaal.learners.fitting import adopt_model, adopt_proba, fit_model
+from metaal.features import FeaturesLike
+from metaal.jobs import Job, StrategyLike, make_job
+from metaal.learners import Model
 from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_seed
-from metaal.policies import StrategyLike, make_strategy
-from metaal.pool import Pool
+from metaal.loop.inputs import Inputs
+from metaal.predictor import Predictor
 
 PREDICTIONS = ("predict", "predict_proba", "decision_function")
 
@@ -28,8 +30,13 @@ def select(
     rejected: Any = (),
     pending: Any = (),
     strategy: StrategyLike = "learned",
-    task: TaskKind = "classification",
+    task: str | Job = "classification",
     seed: int | None = None,
+    classes: Any = (),
+    embed: str | PathLike[str] | None = None,
+    features: FeaturesLike = None,
+    signals: Any = (),
+    cost: Any = None,
 ) -> Rows:
     """Choose `n` rows of X to label next, and return their row numbers.
 
@@ -44,43 +51,52 @@ def select(
         rejected: Rows that don't belong in the data. The learned policy avoids their like.
         pending: Rows that are out for labeling.
         strategy: A name, the path of a policy file, or a callable.
-        task: "classification" or "regression".
         seed: With the same seed and arguments, the same rows.
-    """
-    chooser, data, seed = make_strategy(strategy, task), Data(X), settled_seed(seed)
-    if not data.is_table:
-        data.check()
-    answers = paired_answers(labeled, labels, len(data), task)
-    rows = np.array(sorted(answers), np.intp)
-    values = [answers[row] for row in rows.tolist()]
-    junk, out = (set(row_numbers(some, len(data)).tolist()) for some in (rejected, pending))
-    if both := junk & answers.keys():
-        raise MetaalError(f"Row {min(both)} is both labeled and rejected. Leave it out of one of the two.")
-    rejected, pending = (np.array(sorted(some), np.intp) for some in (junk, out - junk - answers.keys()))
 
-    given, classes = _adopt(model, proba, len(data), values, task)
-    y = np.array(values, float) if classes is None else class_numbers(values, classes)
+    The other arguments are those of `Loop`.
+    """
+    job, seed = make_job(task).with_features(features), settled_seed(seed)
+    inputs = Inputs.of(X, job, classes, embed, signals, cost)
+    chooser = inputs.make_strategy(strategy)
+    if isinstance(model, Predictor):
+        inputs = replace(inputs, data=Data(inputs.data.original, like=model.layout))
+    if not inputs.data.is_table:
+        inputs.data.check()
+    answers = paired_answers(labeled, labels, inputs.data, job.target)
+    rejected, pending = _set_aside(rejected, pending, answers, len(inputs.data))
+
+    given, known_classes = _adopt(model, proba, inputs, list(answers.values()))
+    evidence = inputs.evidence(answers, known_classes)
+    if given is not None and known_classes != evidence.classes:
+        columns = job.target.recode(given.columns, known_classes, evidence.classes)
+        given = replace(given, n_classes=len(evidence.classes), columns=columns)
 
     def get_model() -> Model | None:
-        return given or fit_model(make_learner("auto", task, seed), data, rows, y, classes)
+        return given or job.objective.fit(job.make_learner("auto", seed), evidence)
 
-    pool = Pool(data, rows, y, len(classes or ()), get_model, rejected, pending, task=task)
-    return next_batch(chooser, pool, n, seed)
+    return next_batch(chooser, inputs.pool(evidence, get_model, rejected=rejected, pending=pending), n, seed)
 
 
-def _adopt(
-    model: Any, proba: Any, n_rows: int, labels: list[Any], task: TaskKind
-) -> tuple[Model | None, list[Any] | None]:
-    """The user's model, if there is one, and the classes, if there are any."""
-    if proba is not None and (model is not None or task == "regression"):
+def _set_aside(rejected: Any, pending: Any, answers: dict[int, Any], n_rows: int) -> tuple[Rows, Rows]:
+    junk, out = (set(row_numbers(rows, n_rows).tolist()) for rows in (rejected, pending))
+    if both := junk & answers.keys():
+        raise MetaalError(f"Row {min(both)} is both labeled and rejected. Leave it out of one of the two.")
+    return np.array(sorted(junk), np.intp), np.array(sorted(out - junk - answers.keys()), np.intp)
+
+
+def _adopt(model: Any, proba: Any, inputs: Inputs, labels: list[Any]) -> tuple[Model | None, list[Any]]:
+    """The user's model, if there is one, and the classes that its outputs follow."""
+    if model is None and proba is None:
+        return None, []
+    if model is not None and proba is not None:
         raise MetaalError("`proba` takes the place of a classifier. Leave it out, or leave out `model`.")
+    if isinstance(model, Predictor):
+        if model.task != inputs.job.target.name:
+            raise MetaalError(f"The model is one for {model.task}. Pass task={model.task!r}.")
+        return model.model, model.classes
     if model is not None and not any(hasattr(model, name) for name in PREDICTIONS):
         raise MetaalError(
             f"`model` is a {type(model).__name__}, which has no `predict` method. Give a fitted "
             "scikit-learn-style estimator, or leave it out and pass a classifier's probabilities as `proba`."
         )
-    if task == "regression":
-        return None if model is None else Model(model, 0, NO_ROWS, reads_originals=True), None
-    if proba is not None:
-        return adopt_proba(proba, n_rows, labels)
-    return (None, sorted_classes(labels)) if model is None else adopt_model(model, labels)
+    return inputs.job.target.adopt(model, proba, inputs.data, labels)

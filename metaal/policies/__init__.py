@@ -1,7 +1,6 @@
-"""Strategies: the hand-written rules and the learned policies."""
+"""The learned strategies, and their file."""
 
-from metaal.policies.files import load_policy
-from metaal.policies.named import StrategyLike, make_strategy, strategy_names
+from metaal.policies.files import read_policy
 from metaal.policies.policy import Policy
 
-__all__ = ["Policy", "StrategyLike", "load_policy", "make_strategy", "strategy_names"]
+__all__ = ["Policy", "read_policy"]

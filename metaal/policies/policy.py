@@ -2,25 +2,26 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from metaal.arrays import Array, Rows, TaskKind
 from metaal.errors import MetaalError
-from metaal.features import FEATURE_VERSION, FEATURES
-from metaal.policies.reasons import Pick, leanings, reason
-from metaal.policies.terms import Record, Term
+from metaal.features import FeatureSet
+from metaal.features.batch import Batch
+from metaal.features.feature_set import MAX_FEATURES
+from metaal.files import atomic_write
+from metaal.policies.reasons import Pick, in_words, leanings
+from metaal.policies.terms import Linear, Record, Term
 from metaal.pool import Pool
 
-if TYPE_CHECKING:
-    from metaal.features.batch import Batch
-
 FORMAT_VERSION = 1
+FEATURE_VERSION = 3
+"""From version 3 on, a policy may list any features. None that is built in may go or change its meaning."""
 
 
 class Provenance(Record):
@@ -41,25 +42,31 @@ class Policy(Record):
     version: int = FORMAT_VERSION
     task: TaskKind = "classification"
     feature_version: int = FEATURE_VERSION
-    features: list[str] = Field(default_factory=lambda: list(FEATURES))
+    features: list[str] = Field(min_length=1, max_length=MAX_FEATURES)
+    """The name of each column that the terms read."""
     provenance: Provenance = Provenance()
     terms: list[Term] = Field(min_length=1, max_length=100)
 
     @model_validator(mode="after")
-    def _reads_our_features(self) -> Self:
-        is_current = self.feature_version == FEATURE_VERSION
-        expected = [name for name in FEATURES if is_current or name in self.features]
-        if self.features != expected or not all(term.reads(len(expected)) for term in self.terms):
-            raise ValueError("its terms must read exactly the features of its feature version")
+    def _terms_read_the_features(self) -> Self:
+        are_distinct = len(set(self.features)) == len(self.features)
+        if not are_distinct or not all(term.reads(len(self.features)) for term in self.terms):
+            raise ValueError("its terms must read exactly the features that it lists, each listed once")
         return self
 
-    def _upgraded(self) -> Self:
-        """An older policy gives no weight to the features that came after it."""
-        if self.feature_version == FEATURE_VERSION:
-            return self
-        columns = [list(FEATURES).index(name) for name in self.features]
-        terms = [term.moved(columns, len(FEATURES)) for term in self.terms]
-        return type(self)(task=self.task, provenance=self.provenance, terms=terms)
+    @classmethod
+    def linear(cls, weights: Mapping[str, float], task: TaskKind = "classification") -> Self:
+        return cls(task=task, features=list(weights), terms=[Linear(weights=list(weights.values()))])
+
+    def widened(self, names: Sequence[str]) -> Self:
+        """The same scores from the features `names`, and any more that it needs. New ones have no weight."""
+        features = list(dict.fromkeys([*names, *self.features]))
+        columns = [features.index(name) for name in self.features]
+        terms = [term.moved(columns, len(features)) for term in self.terms]
+        return type(self)(task=self.task, features=features, provenance=self.provenance, terms=terms)
+
+    def with_terms(self, terms: list[Term]) -> Self:
+        return self.model_copy(update={"terms": terms})
 
     def __call__(self, pool: Pool, n: int, rng: np.random.Generator) -> Rows:
         return np.array([pick.row for pick in self.picks(pool, n, rng)])
@@ -77,21 +84,20 @@ class Policy(Record):
             raise MetaalError("The policy gave a score that is not finite. Train it again.")
         return scores
 
-    def best_slot(self, batch: "Batch") -> int:
+    def best_slot(self, batch: Batch) -> int:
         return int(np.where(batch.open, self.score(batch.features), -np.inf).argmax())
 
     def picks(self, pool: Pool, n: int, rng: np.random.Generator) -> Iterator[Pick]:
-        from metaal.features.batch import Batch
-
-        batch = Batch(pool, n, rng)
+        batch = Batch(pool, n, rng, self.features)
         for _ in range(n):
             slot = self.best_slot(batch)
             yield Pick.of(batch, slot)
             batch.pick(slot)
 
-    def explain(self, pick: Pick) -> str:
+    def explain(self, pick: Pick, features: FeatureSet) -> str:
         """What drove the pick, in plain words."""
-        return reason(leanings(self.score, pick), self.task)
+        reasons = [features.reason(name) for name in self.features]
+        return in_words(leanings(self.score, pick, reasons))
 
     def to_json(self) -> str:
         content = self.model_dump(mode="json")
@@ -99,9 +105,8 @@ class Policy(Record):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the policy file. An interruption leaves the old file whole."""
-        draft = Path(f"{path}.draft")
-        draft.write_text(self.to_json(), encoding="utf-8")
-        draft.replace(path)
+        with atomic_write(path) as draft:
+            draft.write_text(self.to_json(), encoding="utf-8")
 
     @classmethod
     def from_json(cls, text: str | bytes, name: str = "The policy") -> Self:
@@ -114,7 +119,7 @@ class Policy(Record):
             ) from error
         _check_header(content, name)
         try:
-            return cls.model_validate(content)._upgraded()
+            return cls.model_validate(content)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "the top"

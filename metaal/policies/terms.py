@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from metaal.arrays import Array
 
-Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e6, le=1e6)]
+Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e30, le=1e30)]
 
 
 class Record(BaseModel):

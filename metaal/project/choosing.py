@@ -13,7 +13,7 @@ from math import floor
 
 import numpy as np
 
-from metaal.loop.asking import whole_number
+from metaal.errors import whole_number
 from metaal.project import ledger
 from metaal.project.accuracy import Accuracy
 from metaal.project.ledger import Choice

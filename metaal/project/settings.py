@@ -122,17 +122,17 @@ def change_settings(db: Connection, settings: Settings, changes: dict[str, Any])
     changes = changes | {name: changes[name] or None for name in STOPPING_RULES if name in changes}
     settings = replace(settings, **changes)
     if "learner" in changes:
-        from metaal.learners import make_learner
+        from metaal.jobs import make_job
 
-        make_learner(settings.learner)
+        make_job().make_learner(settings.learner)
     save(db, settings)
 
 
 def _keep_strategy(db: Connection, strategy: Any) -> str:
     """Copy a learned policy into the project, so that neither an upgrade nor a moved file changes it."""
-    from metaal.policies import make_strategy
+    from metaal.jobs import make_job
 
-    chooser, named = make_strategy(strategy), isinstance(strategy, str | os.PathLike)
+    chooser, named = make_job().make_strategy(strategy), isinstance(strategy, str | os.PathLike)
     name = Path(strategy).name if named else "policy"
     if hasattr(chooser, "to_json"):
         db.execute("REPLACE INTO policies VALUES (?, ?)", [name, chooser.to_json()])

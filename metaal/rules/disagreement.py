@@ -13,8 +13,14 @@ from metaal.rules.uncertainty import entropies
 
 @needs_model
 def committee(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
-    """The highest entropy of the members' votes; in regression, the highest variance of their predictions."""
-    return _most(_variance if pool.task == "regression" else _vote_entropy, pool, n, rng)
+    """The highest entropy of the members' votes."""
+    return _most(_vote_entropy, pool, n, rng)
+
+
+@needs_model
+def committee_variance(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
+    """The highest variance of the members' predictions of a number."""
+    return _most(_variance, pool, n, rng)
 
 
 @needs_model

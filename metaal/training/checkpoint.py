@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 from metaal.errors import MetaalError
+from metaal.files import atomic_write
 from metaal.policies import Policy
 
 
@@ -22,14 +23,21 @@ class Checkpoint(BaseModel):
     @classmethod
     def resume(cls, folder: Path, recipe: str, start: Policy) -> Self:
         if not (path := folder / "state.json").exists():
-            # A training that was stopped before its first checkpoint may have left practice on other data.
-            shutil.rmtree(folder, ignore_errors=True)
+            if folder.exists() and any(not one.name.startswith(".metaal-draft") for one in folder.iterdir()):
+                raise MetaalError(
+                    f"{folder} is in the way of the checkpoint. Move it, or choose another output file."
+                )
             folder.mkdir(parents=True, exist_ok=True)
-            return cls(recipe=recipe, latest=start)
+            checkpoint = cls(recipe=recipe, latest=start)
+            checkpoint.save(folder)
+            return checkpoint
         try:
             checkpoint = cls.model_validate_json(path.read_bytes())
         except ValidationError as error:
             raise MetaalError(f"The checkpoint in {folder} is damaged. Delete it to start over.") from error
+        if checkpoint.recipe != recipe and not checkpoint.episodes:
+            shutil.rmtree(folder)  # That training stopped before it had anything to lose.
+            return cls.resume(folder, recipe, start)
         if checkpoint.recipe != recipe:
             raise MetaalError(
                 f"{folder} holds an unfinished training with other data or settings. "
@@ -38,6 +46,5 @@ class Checkpoint(BaseModel):
         return checkpoint
 
     def save(self, folder: Path) -> None:
-        draft = folder / "state.draft"
-        draft.write_text(self.model_dump_json(), encoding="utf-8")
-        draft.replace(folder / "state.json")
+        with atomic_write(folder / "state.json") as draft:
+            draft.write_text(self.model_dump_json(), encoding="utf-8")

@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
-from threadpoolctl import threadpool_limits
 
 from metaal.arrays import Array
 from metaal.comparison.statistics import interval
 from metaal.datasets import Dataset
+from metaal.datasets.splits import two_parts
 from metaal.envs import Settings
-from metaal.envs.jobs import draw_job
+from metaal.envs.scenarios import Scenario, draw_scenario
 from metaal.errors import MetaalError, unknown
-from metaal.policies import Policy, StrategyLike
-from metaal.rules import RULE_TO_BEAT
+from metaal.jobs import StrategyLike
+from metaal.policies import Policy
+from metaal.workers import Workers
 
 HELD_OUT_SHARE = 0.2
 START = "the policy it started from"
+UNCHANGED = "Training changed nothing: the policy scores rows exactly as the one that it started from."
 
 
 def hold_out(tasks: list[Dataset], names: Sequence[str], seed: int) -> tuple[list[Dataset], list[Dataset]]:
@@ -27,8 +28,7 @@ def hold_out(tasks: list[Dataset], names: Sequence[str], seed: int) -> tuple[lis
         raise unknown("dataset to hold out called", name, [task.name for task in tasks])
     rng = np.random.default_rng(seed)
     if len(tasks) == 1:
-        halves = np.array_split(rng.permutation(len(tasks[0].y)), 2)
-        first, second = (replace(tasks[0], X=tasks[0].X[rows], y=tasks[0].y[rows]) for rows in halves)
+        first, second = (tasks[0].take(rows) for rows in two_parts(tasks[0], len(tasks[0]) // 2, rng))
         return [first], [replace(second, name=f"half of the rows of {second.name}")]
     if not names:
         names = [
@@ -44,32 +44,33 @@ class Judge:
     """Plays the same jobs with each strategy."""
 
     settings: Settings
-    n_jobs: int
-    workers: int
-
-    @property
-    def rule(self) -> str:
-        return RULE_TO_BEAT[self.settings.task]
+    n_runs: int
+    workers: Workers
 
     def areas(self, strategy: StrategyLike, draw: int = 0) -> Array:
-        """Per job, the test score averaged over the rounds, in points. Each `draw` is of other jobs."""
-        parts = np.array_split(np.arange(self.n_jobs), effective_n_jobs(self.workers))
-        calls = (delayed(self._play_all)(strategy, draw, part) for part in parts)
-        return 100 * np.concatenate(Parallel(self.workers)(calls))
+        """For each run, the area under its learning curve, in points. Each `draw` is of other runs."""
+        calls = ((self._scenario(draw, number), strategy, number) for number in range(self.n_runs))
+        return 100 * np.array(self.workers.map(curve_area, calls))
 
-    def _play_all(self, strategy: StrategyLike, draw: int, numbers: Array) -> list[float]:
-        with threadpool_limits(1):
-            return [self._play(strategy, draw, int(number)) for number in numbers]
-
-    def _play(self, strategy: StrategyLike, draw: int, number: int) -> float:
-        tasks = self.settings.tasks or []
+    def _scenario(self, draw: int, number: int) -> Scenario:
+        tasks = self.settings.tasks
         in_turn = self.settings.model_copy(update={"tasks": tasks and [tasks[number % len(tasks)]]})
-        job = draw_job(in_turn, np.random.default_rng([draw, number, 1]))
-        simulation, scores = job.start(number, strategy), []
-        for size in job.batch_sizes:
-            simulation.answer(simulation.loop.ask(size))
-            scores.append(job.score(simulation))
-        return float(np.mean(scores))
+        return draw_scenario(in_turn, np.random.default_rng([draw, number, 1]))
+
+
+def curve_area(scenario: Scenario, strategy: StrategyLike, seed: int) -> float:
+    """The score averaged over the rounds or, if rows have a cost, over even steps of the budget."""
+    simulation, objective = scenario.start(seed, strategy), scenario.job.objective
+    direction = objective.direction(simulation.outcome(), scenario.reward)
+    spent, scores = [0.0], [objective.score(simulation.outcome(), scenario.reward)]
+    while size := simulation.next_batch_size(scenario.budget, scenario.batch_size):
+        if not len(rows := simulation.loop.ask(size)):
+            break
+        simulation.answer(rows)
+        spent.append(simulation.loop.spent)
+        scores.append(objective.score(simulation.outcome(), scenario.reward))
+    steps = spent[1:] if simulation.cost is None else np.linspace(0, scenario.budget, 21)[1:]
+    return direction * float(np.interp(steps, spent, scores).mean())
 
 
 def paired_difference(areas: Array, others: Array) -> list[float]:
@@ -90,6 +91,8 @@ def verdict(differences: dict[str, list[float]], where: str, metric: str) -> str
 
 def advice(policy: Policy, start: str | None) -> str:
     differences: Any = policy.provenance.results["differences"]
+    if START not in differences:
+        return "Train for longer, or on more data."
     if differences[START][1] > 0:
         use = "Use it as the strategy of a Loop or a project"
         return f"{use}." if start else f"{use} if `metaal compare` puts it ahead of learned."

@@ -3,27 +3,29 @@
 from functools import partial
 from pathlib import Path
 
-from joblib import effective_n_jobs
-
 from metaal.envs import Settings
 from metaal.errors import MetaalError, require, unknown
 from metaal.policies import Policy
 from metaal.training.checkpoint import Checkpoint
-from metaal.training.correction import corrected
-from metaal.training.examples import ExampleTrainer
+from metaal.training.examples import ExampleTrainer, Play
 from metaal.training.schedule import Trainer
-from metaal.training.trials import play_trials
+from metaal.training.trials import Regression, corrected, play_trials
+from metaal.workers import Workers
 
 METHODS = ("ppo", "lightgbm", "network")
 
 
-def check_method(method: str, has_teacher: bool) -> None:
+def check_method(method: str, has_teacher: bool, has_cluster: bool) -> None:
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     if method == "ppo":
         require("stable_baselines3", extra="rl", purpose="PPO")
     if method == "network":
         require("torch", extra="torch", purpose="The network method")
+    if has_cluster and method == "ppo":
+        raise MetaalError(
+            "PPO steps its episodes together, on one machine. On a cluster, use another method."
+        )
     if has_teacher and method != "lightgbm":
         raise MetaalError("Only the lightgbm method takes a teacher. To continue a policy, use --from.")
 
@@ -36,21 +38,28 @@ def make_trainer(
     state: Checkpoint,
     folder: Path,
     seed: int,
-    workers: int,
+    workers: Workers,
 ) -> Trainer:
     if method == "ppo":
         from metaal.training.ppo import PPOTrainer
 
         # A resumed training must not replay the episodes that it has had.
-        return PPOTrainer(settings, state.latest, seed * 1_000_003 + state.episodes, workers)
-    trainer = partial(ExampleTrainer, settings, state.latest, seed, workers, state.episodes, folder)
-    threads = effective_n_jobs(workers)
+        return PPOTrainer(settings, state.latest, seed * 1_000_003 + state.episodes, workers.count)
+    play: Play = play_trials
+    if teacher:
+        from metaal.training.boosting import play_queries, trees_for_queries
+
+        play, fit = partial(play_queries, teacher=teacher), trees_for_queries
+    else:
+        fit = partial(corrected, start, _regression(method))
+    return ExampleTrainer(settings, state.latest, seed, workers, state.episodes, folder, play, fit)
+
+
+def _regression(method: str) -> Regression:
     if method == "network":
         from metaal.training.scorer import network_for_gains
 
-        return trainer(play_trials, partial(corrected, start, partial(network_for_gains, threads=threads)))
-    from metaal.training.ranker import play_queries, trees_for_gains, trees_for_queries
+        return network_for_gains
+    from metaal.training.boosting import trees_for_gains
 
-    if teacher:
-        return trainer(partial(play_queries, teacher=teacher), partial(trees_for_queries, threads=threads))
-    return trainer(play_trials, partial(corrected, start, partial(trees_for_gains, threads=threads)))
+    return trees_for_gains

@@ -4,7 +4,6 @@ from typing import cast
 
 import numpy as np
 import torch
-from joblib import effective_n_jobs
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
@@ -25,11 +24,11 @@ DISCOUNT_PER_TEN_LABELS = 0.7
 
 class PPOTrainer:
     def __init__(self, settings: Settings, policy: Policy, seed: int, workers: int) -> None:
-        hidden = hidden_sizes(policy.terms)
-        self.steps, self.rate = min(settings.budget, MAX_STEPS), LEARNING_RATE
-        self.episodes_per_rollout = max(1, ENVS * self.steps // settings.budget)
-        self.threads = effective_n_jobs(workers)
-        self.envs = RelativeRewardVecEnv(LabelingVectorEnv(ENVS, settings, copies=COPIES, workers=workers))
+        hidden, (typical_features, picks) = hidden_sizes(policy.terms), _sample_play(settings, policy)
+        self.steps, self.rate = min(picks, MAX_STEPS), LEARNING_RATE
+        self.episodes_per_rollout = max(1, ENVS * self.steps // picks)
+        self.threads, copies = workers, 1 if "cost" in policy.features else COPIES
+        self.envs = RelativeRewardVecEnv(LabelingVectorEnv(ENVS, settings, copies=copies, workers=workers))
         self.agent = PPO(
             CandidatePolicy,
             self.envs,
@@ -47,7 +46,7 @@ class PPOTrainer:
         )
         self.agent.set_logger(Logger(None, []))
         self.scorer = cast(Extractor, self.agent.policy.mlp_extractor).scorer
-        self.scorer.load(policy.terms, _typical_features(settings, policy))
+        self.scorer.load(policy.terms, typical_features)
 
     def practice(self, progress: float) -> int:
         self.rate = LEARNING_RATE * (1.02 - progress)
@@ -63,12 +62,14 @@ class PPOTrainer:
         self.envs.close()
 
 
-def _typical_features(settings: Settings, policy: Policy) -> torch.Tensor:
-    quickest = "linear" if settings.task == "regression" else "quick_logistic"
-    env, seen = LabelingEnv(settings, learners=quickest, budget=min(settings.budget, 160)), []
-    for seed in range(12):
-        env.reset(seed=seed)
+def _sample_play(settings: Settings, policy: Policy) -> tuple[torch.Tensor, int]:
+    """The features that a few episodes show, and the usual number of picks in one."""
+    env, seen, lengths = LabelingEnv(settings, learners=settings.learners[0], long_jobs=0), [], []
+    while len(lengths) < 12 and len(seen) < 2000:
+        env.reset(seed=len(lengths))
+        before = len(seen)
         while not env.episode.done:
             seen.append(env.episode.batch.features[::8].copy())
             env.episode.pick(policy.best_slot(env.episode.batch))
-    return torch.from_numpy(np.concatenate(seen))
+        lengths.append(len(seen) - before)
+    return torch.from_numpy(np.concatenate(seen)), max(lengths)

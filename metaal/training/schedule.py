@@ -18,6 +18,8 @@ from metaal.training.judge import Judge
 
 DEFAULT_MINUTES = 5
 JUDGED_AT = (0.4, 0.7, 1.0)
+REFITTED_AT = (0.08, 0.2, *JUDGED_AT)
+"""After each refit, episodes follow the improved policy, as in approximate policy iteration."""
 BAR = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 
 
@@ -46,7 +48,7 @@ class Limit:
         return min(1, max(checkpoint.seconds / 60 / self.minutes, checkpoint.episodes / self.episodes))
 
     @property
-    def judging_jobs(self) -> int:
+    def judging_runs(self) -> int:
         """Few enough that judging adds only a small part to the time."""
         return int(min(max(min(12 * self.minutes, self.episodes / 60), 12), 600))
 
@@ -62,18 +64,19 @@ def practice(
             state.episodes += trainer.practice(before)
             state.seconds += time.monotonic() - began
             now = limit.progress(state)
-            is_due = now == 1 or any(before < at <= now for at in JUDGED_AT)
-            changes = {
-                "terms": trainer.terms(refit=is_due),
-                "provenance": Provenance(episodes=state.episodes),
-            }
+            terms = trainer.terms(refit=_is_due(REFITTED_AT, before, now))
+            changes = {"terms": terms, "provenance": Provenance(episodes=state.episodes)}
             state.latest = state.latest.model_copy(update=changes)
-            if is_due:
+            if _is_due(JUDGED_AT, before, now):
                 best_areas = _take_stock(state, judge, best_areas)
             state.save(folder)
             bar.set_postfix_str(f"{state.episodes:,} episodes", refresh=False)
             bar.update(now - bar.n)
     return state.best
+
+
+def _is_due(milestones: tuple[float, ...], before: float, now: float) -> bool:
+    return now == 1 or any(before < milestone <= now for milestone in milestones)
 
 
 def _take_stock(state: Checkpoint, judge: Judge, best_areas: Array | None) -> Array:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from metaal.arrays import Array
 from metaal.errors import MetaalError
-from metaal.features import FEATURES
 from metaal.policies.terms import Layer, Linear, Network, Term
 
 HIDDEN = (32, 16)
@@ -24,11 +24,11 @@ UNIT = 0.08
 class Scorer(nn.Module):
     """`GAIN * (linear + perceptron)` of standardized features; a policy file has both folded in."""
 
-    def __init__(self, hidden: Sequence[int] = HIDDEN) -> None:
+    def __init__(self, n_features: int, hidden: Sequence[int] = HIDDEN) -> None:
         super().__init__()
-        self.center, self.spread = torch.zeros(len(FEATURES)), torch.ones(len(FEATURES))
-        self.linear = nn.Linear(len(FEATURES), 1, bias=False)
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise((len(FEATURES), *hidden, 1)))
+        self.center, self.spread = torch.zeros(n_features), torch.ones(n_features)
+        self.linear = nn.Linear(n_features, 1, bias=False)
+        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise((n_features, *hidden, 1)))
 
     def forward(self, features: Tensor) -> Tensor:
         (weights, bias), *later = self._folded()
@@ -91,13 +91,13 @@ def hidden_sizes(terms: list[Term]) -> Sequence[int]:
     return [len(layer.bias) for layer in parts_of(terms)[1][:-1]] or HIDDEN
 
 
-def network_for_gains(features: Array, members: Array, gains: Array, threads: int) -> list[Term]:
+@threadpool_limits.wrap(1)  # So that a seed gives the same network on any number of cores.
+def network_for_gains(features: Array, members: Array, gains: Array) -> list[Term]:
     """The gains are nearly all noise, so the weights decay strongly."""
-    torch.set_num_threads(threads)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        scorer = Scorer()
-    scorer.load([Linear(weights=[0] * len(FEATURES))], torch.from_numpy(features[:, 0]).float())
+        scorer = Scorer(features.shape[2])
+    scorer.load([Linear(weights=[0] * features.shape[2])], torch.from_numpy(features[:, 0]).float())
     weights, biases = ([one for one in scorer.parameters() if one.ndim == rank] for rank in (2, 1))
     optimizer = torch.optim.AdamW(weights, RATE, weight_decay=DECAY)
     optimizer.add_param_group({"params": biases, "weight_decay": 0})

@@ -38,18 +38,18 @@ def simulated(monkeypatch):
 
 def test_a_run_is_a_loop_on_the_seeds_split():
     split = split_dataset(TASK, 1)
-    loop = metaal.Loop(split.X, "logistic", "margin", seed=1)
+    loop = metaal.Loop(split.pool.X, "logistic", "margin", seed=1)
     for size in (10, 10, 5):
         rows = loop.ask(size)
-        loop.tell(rows, split.y[rows])
-    predicted = LogisticRegression().fit(split.X[loop.labeled], split.y[loop.labeled]).predict(split.X_test)
+        loop.tell(rows, split.pool.y[rows])
+    predicted = LogisticRegression().fit(split.pool.X[loop.labeled], split.pool.y[loop.labeled]).predict(split.test.X)
     last = compare(budget=25).runs.query("strategy == 'margin' and seed == 1").iloc[-1]
     assert last["labels"] == 25
-    assert last["accuracy"] == pytest.approx(metrics.accuracy_score(split.y_test, predicted))
+    assert last["accuracy"] == pytest.approx(metrics.accuracy_score(split.test.y, predicted))
     assert last["balanced_accuracy"] == pytest.approx(
-        metrics.balanced_accuracy_score(split.y_test, predicted)
+        metrics.balanced_accuracy_score(split.test.y, predicted)
     )
-    assert last["macro_f1"] == pytest.approx(metrics.f1_score(split.y_test, predicted, average="macro"))
+    assert last["macro_f1"] == pytest.approx(metrics.f1_score(split.test.y, predicted, average="macro"))
 
 
 def test_junk_is_rejected_and_costs_a_label():
@@ -81,7 +81,7 @@ def test_a_simulation_predicts_whenever_it_has_no_labels():
     simulation = Simulation(split_dataset(TASK, 0), "logistic", "random")
     simulation.answer(np.arange(30))
     simulation.loop.forget(np.arange(30))
-    assert simulation.predictions().tolist() == [0] * 80
+    assert simulation.outcome().test_predictions.tolist() == [0] * 80
 
 
 def test_a_small_pool_keeps_its_last_score():

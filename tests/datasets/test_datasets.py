@@ -9,9 +9,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from metaal.datasets import Dataset, split_dataset
-from metaal.datasets.metrics import CLASSIFICATION_METRICS
+from metaal.targets.classification import METRICS as CLASSIFICATION_METRICS
 from metaal.datasets.synthetic import synthetic_task
-from metaal.datasets.variation import varied
+from metaal.datasets.variation import varied_classes
 from metaal.learners.quick_forest import QuickForest
 from metaal.learners.quick_logistic import QuickLogistic
 
@@ -21,7 +21,7 @@ DIGITS = Dataset("digits", load_digits().data / 8, load_digits().target)
 @given(st.integers(0, 10**6))
 def test_made_up_and_varied_tasks_are_well_formed(seed):
     rng = np.random.default_rng(seed)
-    for task in (synthetic_task(rng, 300), varied(DIGITS, rng, 600)):
+    for task in (synthetic_task(rng, 300), varied_classes(DIGITS, rng, 600)):
         assert np.isfinite(task.X).all()
         assert len(task.X) == len(task.y)
         assert len(np.bincount(task.y)) >= 2
@@ -36,8 +36,8 @@ def test_made_up_tasks_can_be_learned():
 
 def test_pool_and_test_set_share_no_row():
     split = split_dataset(Dataset("numbered", np.arange(90.0)[:, None], np.arange(90) % 2), seed=0)
-    assert (len(split.X), len(split.X_test)) == (60, 30)
-    assert sorted([*split.X[:, 0], *split.X_test[:, 0]]) == list(range(90))
+    assert (len(split.pool.X), len(split.test.X)) == (60, 30)
+    assert sorted([*split.pool.X[:, 0], *split.test.X[:, 0]]) == list(range(90))
 
 
 def test_each_flaw_harms_the_pool_and_spares_the_test_set():
@@ -45,7 +45,7 @@ def test_each_flaw_harms_the_pool_and_spares_the_test_set():
         split_dataset(DIGITS, 0, flaw=flaw) for flaw in ("none", "junk", "copies", "noisy", "rare")
     ]
     assert all(
-        (split.X_test == sound.X_test).all() and (split.y_test == sound.y_test).all() for split in splits
+        (split.test.X == sound.X_test).all() and (split.test.y == sound.y_test).all() for split in splits
     )
     assert ((junk.X != sound.X).any(1) == junk.junk).all()
     assert 0.05 < junk.junk.mean() < 0.45

@@ -40,10 +40,10 @@ def test_picks_the_rows_that_a_loop_picks(on_blobs):
         scores = np.where(observation[:, -1] > 0, policy.score(observation[:, :-1]), -np.inf)
         observation, _, done, _, _ = env.step(scores.argmax())
     split, played = env.episode.job.split, env.episode.simulation.loop
-    loop = Loop(split.X, "logistic", seed=played.seed)
+    loop = Loop(split.pool.X, "logistic", seed=played.seed)
     for _ in range(3):
         rows = loop.ask(10)
-        loop.tell(rows, split.y[rows])
+        loop.tell(rows, split.pool.y[rows])
     assert loop.answers == played.answers
 
 
@@ -59,8 +59,8 @@ def test_hidden_labels_do_not_reach_the_observation(on_blobs):
         return episode
 
     first = play(job.split)
-    told = np.isin(np.arange(len(job.split.y)), first.simulation.loop.labeled)
-    second = play(replace(job.split, y=np.where(told, job.split.y, 0), y_test=job.split.y_test[::-1]))
+    told = np.isin(np.arange(len(job.split.pool.y)), first.simulation.loop.labeled)
+    second = play(replace(job.split, y=np.where(told, job.split.pool.y, 0), y_test=job.split.test.y[::-1]))
     assert first.score != second.score
     np.testing.assert_array_equal(first.observe(), second.observe())
 
@@ -80,9 +80,9 @@ def test_rewards_add_up_to_the_test_score(on_blobs, reward, reference):
     assert [i for i, step in enumerate(steps) if step[4]["round_ended"]] == [9, 19, 24]
     assert [step[2] for step in steps] == [False] * 24 + [True]
     split, rows = env.episode.job.split, env.episode.simulation.loop.labeled
-    predicted = LogisticRegression().fit(split.X[rows], split.y[rows]).predict(split.X_test)
+    predicted = LogisticRegression().fit(split.pool.X[rows], split.pool.y[rows]).predict(split.test.X)
     assert len(rows) == 25
-    assert start + sum(step[1] for step in steps) == pytest.approx(reference(split.y_test, predicted))
+    assert start + sum(step[1] for step in steps) == pytest.approx(reference(split.test.y, predicted))
 
 
 def test_a_long_job_has_as_many_rounds_of_larger_batches():

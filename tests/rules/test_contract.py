@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from metaal.policies import strategy_names
-from metaal.rules import RULES
+from metaal.jobs import make_job
 from metaal.testing import check_strategy
 
 

@@ -14,7 +14,8 @@ from sklearn.svm import LinearSVC
 
 from metaal import MetaalError, select
 from metaal.points import Points
-from metaal.rules import RULES, clusters, density, gradients, hybrids
+from metaal.jobs import make_job
+from metaal.rules import clusters, density, gradients, hybrids
 from metaal.rules.choosing import draw, highest
 
 L = 20
@@ -250,7 +251,7 @@ def test_uherding_starts_as_max_herding():
     assert pick("uherding", labeled=0, model=None) == expected
 
 
-@pytest.mark.parametrize("name", RULES["classification"])
+@pytest.mark.parametrize("name", make_job("classification").rules)
 def test_sparse_rows_give_the_picks_of_dense_ones(name):
     given = {"n": 4, "y": BLOB, "labeled": 1, "model": LogisticRegression().fit(BLOBS, BLOB)}
     if name in ("committee", "mc_entropy", "bald"):

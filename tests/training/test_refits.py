@@ -27,15 +27,15 @@ def test_the_hedged_score_is_near_the_plain_one_and_leaves_junk_out(reward, metr
     split = job.split
     for n in (12, 200):
         rows = np.flatnonzero(~split.junk[:n])
-        predicted = LogisticRegression(max_iter=300).fit(split.X[rows], split.y[rows]).predict(split.X_test)
-        assert Refits(job, 0).score(np.arange(n)) == pytest.approx(metric(split.y_test, predicted), abs=0.015)
+        predicted = LogisticRegression(max_iter=300).fit(split.pool.X[rows], split.pool.y[rows]).predict(split.test.X)
+        assert Refits(job, 0).score(np.arange(n)) == pytest.approx(metric(split.test.y, predicted), abs=0.015)
 
 
 def test_a_regression_score_is_the_explained_spread():
     job = job_of(tasks="diabetes", task="regression", learners="linear")
-    predicted = Ridge().fit(job.split.X[:40], job.split.y[:40]).predict(job.split.X_test)
+    predicted = Ridge().fit(job.split.pool.X[:40], job.split.pool.y[:40]).predict(job.split.test.X)
     assert Refits(job, 0).score(np.arange(40)) == pytest.approx(
-        1 - (1 - r2_score(job.split.y_test, predicted)) ** 0.5, abs=1e-4
+        1 - (1 - r2_score(job.split.test.y, predicted)) ** 0.5, abs=1e-4
     )
 
 

@@ -8,17 +8,17 @@ from scipy.stats import rankdata
 
 from metaal.arrays import Array
 from metaal.envs.episode import Episode
-from metaal.envs.jobs import Job
+from metaal.envs.scenarios import Scenario
 from metaal.policies import Policy
 from metaal.policies.terms import Term, Trees
-from metaal.training.correction import group_sums
+from metaal.training.trials import group_sums
 
 SHOWN, GRADES = 24, 8
 """Candidates in one of a teacher's queries, and the grades that they get."""
-REPEATABLE = {"max_bin": 127, "force_col_wise": True, "deterministic": True, "verbose": -1}
+REPEATABLE = {"max_bin": 127, "force_col_wise": True, "deterministic": True, "num_threads": 1, "verbose": -1}
 
 
-def trees_for_gains(features: Array, members: Array, gains: Array, threads: int) -> list[Term]:
+def trees_for_gains(features: Array, members: Array, gains: Array) -> list[Term]:
     """The squared error is that of a group's sum, so LightGBM needs its slope for each contender."""
     curvature = members.sum(1).ravel().astype(np.float32)
 
@@ -29,12 +29,12 @@ def trees_for_gains(features: Array, members: Array, gains: Array, threads: int)
     rows = features.reshape(-1, features.shape[2]).astype(np.float32)
     settings = {"objective": slopes, "num_leaves": 12, "min_data_in_leaf": max(20, len(rows) // 400)}
     table = lightgbm.Dataset(rows, params={"feature_pre_filter": False})
-    return [as_trees(lightgbm.train(REPEATABLE | settings | {"num_threads": threads}, table, 100))]
+    return [as_trees(lightgbm.train(REPEATABLE | settings, table, 100))]
 
 
-def play_queries(job: Job, player: Policy, seed: int, teacher: Policy) -> list[tuple[Array, Array]]:
+def play_queries(scenario: Scenario, player: Policy, seed: int, teacher: Policy) -> list[tuple[Array, Array]]:
     """A query is a few candidates of one moment, graded by the teacher. The player meets its own mistakes."""
-    rng, episode, queries = np.random.default_rng(seed), Episode(job, seed), []
+    rng, episode, queries = np.random.default_rng(seed), Episode(scenario, seed, player.features), []
     while not episode.done:
         batch = episode.batch
         if rng.random() < 3 / max(batch.size, 10):
@@ -48,13 +48,13 @@ def play_queries(job: Job, player: Policy, seed: int, teacher: Policy) -> list[t
     return queries
 
 
-def trees_for_queries(queries: list[Array], threads: int) -> list[Term]:
+def trees_for_queries(queries: list[Array]) -> list[Term]:
     features, grades = queries
     settings = {"objective": "lambdarank", "label_gain": list(range(GRADES)), "learning_rate": 0.15}
     table = lightgbm.Dataset(
         features.reshape(-1, features.shape[2]), grades.ravel(), group=[SHOWN] * len(grades)
     )
-    return [as_trees(lightgbm.train(REPEATABLE | settings | {"num_threads": threads}, table, 300))]
+    return [as_trees(lightgbm.train(REPEATABLE | settings, table, 300))]
 
 
 def as_trees(booster: lightgbm.Booster) -> Trees:

@@ -1,0 +1,69 @@
+"""What `Loop` and `select` are given that stays the same while the answers come in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from metaal.arrays import Array, Rows
+from metaal.data import Data, indexable
+from metaal.features.own import SIGNAL, signal_source
+from metaal.jobs import Job, StrategyLike
+from metaal.learners import Model
+from metaal.learners.classes import declared_classes, sorted_classes
+from metaal.learners.evidence import Evidence
+from metaal.policies import Policy
+from metaal.pool import Pool, Strategy
+from metaal.side_columns import SideColumns
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    job: Job
+    data: Data
+    side: SideColumns
+    classes: list[Any]
+    """Those that are known before any answer."""
+    descriptions: dict[Any, str]
+
+    @classmethod
+    def of(cls, X: Any, job: Job, classes: Any, embed: Any, signals: Any, cost: Any) -> Self:
+        rows = X.original if isinstance(X, Data) else indexable(X)
+        side = SideColumns.of(rows, signals, cost)
+        data = (
+            X if isinstance(X, Data) else Data(rows, encoding=job.encoder_arguments(embed), hidden=side.names)
+        )
+        declared, descriptions = declared_classes(classes if job.target.has_classes else ())
+        return cls(job, data, side, sorted_classes([*declared, *job.objective.classes]), descriptions)
+
+    @cached_property
+    def cost(self) -> Array | None:
+        return self.job.target.default_cost(self.data) if self.side.cost is None else self.side.cost
+
+    def make_strategy(self, strategy: StrategyLike) -> Strategy:
+        """Refuses a policy whose signals are missing now, and not after rows were labeled."""
+        chooser = self.job.make_strategy(strategy)
+        for name in chooser.features if isinstance(chooser, Policy) else ():
+            if name.startswith(SIGNAL):
+                signal_source(name, self.side.signals)
+        return chooser
+
+    def evidence(self, answers: dict[int, Any], more_classes: Any = ()) -> Evidence:
+        """`answers` holds checked labels by row, in the order in which they came."""
+        target, order = self.job.target, np.fromiter(answers, np.intp, len(answers))
+        rows = np.sort(order)
+        labels = [answers[row] for row in rows.tolist()]
+        classes = sorted_classes([*self.classes, *more_classes, *target.classes_among(labels)])
+        return Evidence(
+            self.data, rows, target.encode(labels, classes), classes, self.descriptions, order=order
+        )
+
+    def pool(self, evidence: Evidence, get_model: Callable[[], Model | None], **aside: Rows) -> Pool:
+        # A strategy may be the user's own, and must not be able to change the answers.
+        copy = replace(evidence, rows=evidence.rows.copy(), y=evidence.y.copy())
+        signals = self.side.signals
+        return Pool(
+            self.job.target, copy, get_model, self.job.features, signals=signals, cost=self.cost, **aside
+        )
