@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from metaal.features import FEATURES
+from metaal.features.regression import REGRESSION_FEATURES
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("policies/*.md"))]
@@ -34,7 +34,8 @@ def test_links_lead_somewhere(page):
 
 def test_every_feature_is_documented_as_it_is_defined():
     text = (ROOT / "docs/environment.md").read_text("utf-8")
-    assert [name for name, meaning in FEATURES.items() if f"`{name}` | {meaning}" not in text] == []
+    features = map(REGRESSION_FEATURES.feature, REGRESSION_FEATURES.names)
+    assert [one.name for one in features if f"`{one.name}` | {one.meaning}" not in text] == []
 
 
 def test_an_agent_of_your_own_labels(monkeypatch, capsys):

@@ -4,9 +4,13 @@ import pytest
 from metaal.jobs import make_job
 from metaal.testing import check_strategy
 
+JOBS = [make_job("classification"), make_job("regression")]
+
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("task", "name"), [(task, name) for task in RULES for name in strategy_names(task)])
+@pytest.mark.parametrize(
+    ("task", "name"), [(job.name, name) for job in JOBS for name in [*job.policies, *job.rules]]
+)
 def test_every_rule_keeps_the_contract(task, name):
     from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 

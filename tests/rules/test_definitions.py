@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
 from metaal import MetaalError, select
-from metaal.points import Points
 from metaal.jobs import make_job
+from metaal.points import Points
 from metaal.rules import clusters, density, gradients, hybrids
 from metaal.rules.choosing import draw, highest
 
