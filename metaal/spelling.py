@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 # With exactly three digits after the mark, it may as well part thousands, so such text is left alone.
 _NUMBER = re.compile(r"\+?(-?)0*(\d+)(?:[.,](?!\d{3}$)(\d*?)0*)?")
@@ -27,6 +29,17 @@ def id_key(text: str) -> str:
         sign, whole, fraction = number.groups()
         return f"{sign}{whole}.{fraction}" if fraction else f"{sign}{whole}"
     return text
+
+
+def commonest_first(labels: Iterable[str]) -> list[str]:
+    """The distinct labels, in the order in which they should become classes: the first spelling wins."""
+    counts = Counter(labels)
+    families: Counter[str] = Counter()
+    for label, count in counts.items():
+        families[class_key(label)] += count
+    return sorted(
+        counts, key=lambda it: (-families[class_key(it)], -counts[it], len(tidy(it)), it.swapcase())
+    )
 
 
 def one_slip_apart(first: str, second: str) -> bool:
