@@ -17,9 +17,11 @@ def tidy(text: str) -> str:
 
 
 def class_key(label: str) -> str:
-    """The same for all spellings of a class: `Spam ` is `spam` and `1.0` is `1`, but `3.10` is not `3.1`."""
+    """The same for all spellings of a class: `Spam.` is `spam` and `1.0` is `1`, but `3.10` is not `3.1`."""
     text = tidy(unicodedata.normalize("NFKC", label)).casefold()
-    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
+    if number := _WHOLE_NUMBER.fullmatch(text):
+        return number[1]
+    return text.removesuffix(".") if text[-2:-1].isalpha() else text
 
 
 def id_key(text: str) -> str:

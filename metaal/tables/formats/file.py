@@ -82,7 +82,7 @@ class DataFile:
         import chardet
 
         found = chardet.detect(sample, include_encodings=ENCODINGS)
-        encoding = (found["confidence"] > MIN_CONFIDENCE and found["encoding"]) or "Windows-1252"
+        encoding = (found["encoding"] or "utf-8") if found["confidence"] > MIN_CONFIDENCE else "Windows-1252"
         if not encoding.lower().startswith("utf"):
             example = " ".join(sample[:200].decode(encoding, "ignore").split())[:40]
             self.note(
