@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from metaal.arrays import Array
 from metaal.storage import storable
-from metaal.tables import parsing
+from metaal.tables import date_parsing, parsing
 from metaal.tables.cells import GAP_WORDS
+from metaal.tables.identifiers import ID_NAME, SERIAL_NAME, counts_the_rows, id_preference, unnamed_columns
 from metaal.tables.images import holds_images, is_image
 from metaal.tables.parsing import Texts, as_texts, matches
 
@@ -24,11 +25,9 @@ Kind: TypeAlias = Literal[
 MAX_CATEGORIES = 100
 FEW_VALUES = 20
 MOST = 0.9
-ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*)|.*[a-z](Id|ID)")
 DATE_NAME = re.compile(
     r"(?i:(.*[\W_])?(date|datetime|datum|fecha|timestamp)([\W_].*)?|.*ed_(at|on))|.*[a-z]Date"
 )
-SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(number|no|nr|key|code|ref|#)\.?|index|idx|row|rowid|unnamed: 0")
 NUMBER_LIKE = r"(?i)^[^\pL]{1,40}(e[-+]?\d+)?$|^[-+]?inf(inity)?$"
 CODE_SHAPES = (
     r"(?i)^([a-z]{1,12}[-_/#]?\d[\d_/-]*|\d+-[a-z\d-]+|[\da-f-]{16,}|[^\s@]+@[^\s@]+"
@@ -55,33 +54,35 @@ class Column:
         return self.kind not in ("id", "constant", "empty", "ignored")
 
 
-def understand(frame: pd.DataFrame, ignore: Collection[str] = (), text: Collection[str] = ()) -> list[Column]:
+def understand(
+    frame: pd.DataFrame, ignore: Collection[str] = (), text: Collection[str] = (), decimal: str | None = None
+) -> list[Column]:
     """The kind of each column. Those in `ignore` and `text` have theirs already."""
     given: dict[str, Kind] = {**dict.fromkeys(text, "text"), **dict.fromkeys(ignore, "ignored")}
-    mark = parsing.decimal_mark(
-        cells for name, cells in frame.items() if name not in given and not holds_images(cells)
-    )
+    written = (cells for name, cells in frame.items() if name not in given and not holds_images(cells))
+    mark = parsing.decimal_mark(written, decimal or ".")
     alone = sum(name not in ignore for name in frame) == 1
-    return [
-        Column(name, given[name]) if name in given else Column(name, *_kind(cells, mark, alone))
-        for name, cells in frame.items()
-    ]
+    unnamed = unnamed_columns(frame.columns)
+    columns = []
+    for name, cells in frame.items():
+        if name in given:
+            columns.append(Column(name, given[name]))
+        elif name in unnamed and not alone and _is_index(cells):
+            columns.append(Column(name, "id", "an index without a name"))
+        else:
+            columns.append(Column(name, *_kind(cells, mark, alone)))
+    return columns
 
 
 def find_id(frame: pd.DataFrame) -> str | None:
     """The column that names the rows: one that looks like an id, is filled, and has no value twice."""
-    ids = [column.name for column in understand(frame, [find_label(frame) or ""]) if column.kind == "id"]
-    for name in sorted(ids, key=lambda name: (name.lower() != "id", not ID_NAME.fullmatch(name))):
+    labels = [name for name in frame if str(name).casefold() == "label"]
+    ids = [column.name for column in understand(frame, labels) if column.kind == "id"]
+    for name in sorted(ids, key=id_preference):
         distinct = pc.unique(as_texts(frame[name])).to_pylist()
         if len(distinct) == len(frame) and "" not in distinct:
             return name
     return None
-
-
-def find_label(frame: pd.DataFrame, name: str = "label") -> str | None:
-    """The column called `name`, in the same case or else in any."""
-    alike = [column for column in frame.columns if str(column).casefold() == name.casefold()]
-    return name if name in alike else next(iter(alike), None)
 
 
 def find_predictions(frame: pd.DataFrame, labels: pd.Series) -> list[str]:
@@ -118,7 +119,7 @@ def _kind(cells: pd.Series, mark: str, alone: bool) -> tuple[Kind, str]:
         return "vector", ""
     texts = as_texts(cells)
     filled = ~matches(texts, GAP_WORDS)
-    n_values = len(pc.unique(parsing.as_categories(texts)))
+    n_values = parsing.count_categories(texts)
     if not filled.any():
         return ("empty", "") if n_values <= 1 else ("category", f"{n_values} values")
     if (
@@ -131,11 +132,11 @@ def _kind(cells: pd.Series, mark: str, alone: bool) -> tuple[Kind, str]:
         if strays.sum() <= (1 - MOST) * filled.sum() * (n_values > FEW_VALUES):
             kind, note = _number_kind(cells, numbers, alone)
             return kind, _joined(note, _spelling(cells, texts, numbers, strays))
-    if n_values > 1 and matches(texts, parsing.DATE_SHAPES)[filled].mean() >= MOST:
-        day_first = bool(parsing.day_comes_first(texts))
-        dated = ~np.isnan(parsing.as_days(texts, day_first))
+    if n_values > 1 and matches(texts, date_parsing.DATE_SHAPES)[filled].mean() >= MOST:
+        order = date_parsing.shown_order(texts) or date_parsing.customary_order(texts)
+        dated = ~np.isnan(date_parsing.as_days(texts, order))
         if dated[filled].mean() >= MOST:
-            return "date", _joined("day first" * day_first, _gaps(dated))
+            return "date", _joined("day first" if order == "dmy" else "", _gaps(dated))
     return _word_kind(cells, texts.filter(filled), n_values, alone)
 
 
@@ -144,27 +145,24 @@ def _number_kind(cells: pd.Series, numbers: Array, alone: bool) -> tuple[Kind, s
     values = np.unique(numbers[known])
     if len(values) == 1 and np.isfinite(values[0]) and abs(values[0]) < 2**53:
         return ("constant", "") if known.all() else ("category", "2 values")
-    may_be_dates = len(values) > 0 and parsing.may_be_dates(values).all()
+    may_be_dates = len(values) > 0 and date_parsing.may_be_serials(values).all()
+    serial, date = (int(values[0]), date_parsing.serial_as_date(values[0])) if may_be_dates else (0, "")
     if may_be_dates and DATE_NAME.fullmatch(str(cells.name)) and _read_as_days(cells, known):
-        return "date", _joined(_as_date(values[0], "is read as"), _gaps(known))
+        return "date", _joined(f"{serial} is read as {date}", _gaps(known))
     if not alone and np.isfinite(values).all() and (values % 1 == 0).all():
         if ID_NAME.fullmatch(str(cells.name)):
             return _id_kind(len(pc.unique(as_texts(cells))), int(known.sum()))
         if len(values) == len(cells) and SERIAL_NAME.fullmatch(str(cells.name)):
             return "id", ""
-        if len(values) == len(cells) >= FEW_VALUES and np.ptp(values) <= 1.05 * _rows_spanned(cells):
+        if counts_the_rows(cells, values):
             return "id", "counts the rows"
-    doubt = may_be_dates and f"{_as_date(values[0], 'may be')}: if so, save these as dates"
+    doubt = may_be_dates and f"{serial} may be {date}: if so, save these as dates"
     return "number", _joined(_gaps(known), doubt or "")
 
 
 def _read_as_days(cells: pd.Series, known: Array) -> bool:
     """An amount such as $45,887 is no serial number."""
-    return not np.isnan(parsing.as_days(as_texts(cells), False)[known]).any()
-
-
-def _as_date(serial: float, verb: str) -> str:
-    return f"{int(serial)} {verb} {np.datetime64(int(serial) - parsing.SERIAL_OF_1970, 'D')}"
+    return not np.isnan(date_parsing.as_days(as_texts(cells), None)[known]).any()
 
 
 def _word_kind(cells: pd.Series, words: Texts, n_values: int, alone: bool) -> tuple[Kind, str]:
@@ -186,9 +184,16 @@ def _id_kind(n_values: int, n_filled: int) -> tuple[Kind, str]:
     return ("category", f"{n_values} values") if n_values <= min(MAX_CATEGORIES, n_filled / 2) else ("id", "")
 
 
-def _rows_spanned(cells: pd.Series) -> int:
-    """A sample of a file spans more rows than it has."""
-    return int(np.ptp(cells.index)) if cells.index.name in ("line", "row") else len(cells)
+def _is_index(cells: pd.Series) -> bool:
+    """Row numbers, which repeat where tables were joined end to end, or a short name for each row."""
+    if holds_images(cells):
+        return False
+    texts = as_texts(cells)
+    n_values = len(pc.unique(texts))
+    if matches(texts, r"^\d+(\.0)?$").all():
+        return n_values > FEW_VALUES or n_values == len(cells)
+    has_words = not matches(texts, NUMBER_LIKE).any()
+    return has_words and n_values == len(cells) and parsing.words_per_cell(texts) < 3
 
 
 def _holds_vectors(cells: pd.Series) -> bool:
@@ -213,6 +218,8 @@ def _spelling(cells: pd.Series, texts: Texts, numbers: Array, strays: Array) -> 
         first = int(strays.argmax())
         return f"{texts[first].as_py()[:30]!r} in {parsing.place(cells, first).split(',')[0]} counts as a gap"
     commas = matches(texts, ",")
-    return (
-        f"{texts[commas.argmax()].as_py()} is read as {numbers[commas.argmax()]:.10g}" if commas.any() else ""
-    )
+    if not commas.any():
+        return ""
+    reads_both_ways = matches(texts, r"^\D*[1-9]\d?\d?,\d{3}\D*$")[commas].all()
+    advice = " (see --decimal)" if reads_both_ways else ""
+    return f"{texts[commas.argmax()].as_py()} is read as {numbers[commas.argmax()]:.10g}{advice}"

@@ -1,6 +1,8 @@
 """Turning a table of mixed columns into a matrix."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from tqdm.auto import tqdm
 
 from metaal.arrays import Array, Matrix
 from metaal.errors import MetaalError, unknown
@@ -16,16 +19,18 @@ from metaal.storage import storable
 from metaal.tables.columns import Column, describe, understand
 from metaal.tables.featurizers.base import Block, Featurizer
 from metaal.tables.featurizers.choice import fit_featurizers
+from metaal.tables.featurizers.forms import Forms
 from metaal.tables.featurizers.pictures import Pictures
 from metaal.tables.featurizers.pretrained import Embedding, Meaning
 from metaal.tables.header import column_names
+from metaal.tables.options import ReadOptions
 from metaal.tables.sentence_model import SentenceModel, load_sentence_model
 
 SAMPLE_ROWS = 20_000
 WIDE_SAMPLE_ROWS = 5_000
 WIDE = 200
 CELLS_AT_ONCE = 5_000_000
-PARAMETERS = ("ignore", "embed", "date_order", "decimal", "text", "words")
+PARAMETERS = ("ignore", "embed", "date_order", "decimal", "text", "words", "new_values")
 TEXT_BLOCKS = ("letters", "words", "meaning")
 PHOTO_ADVICE = "For photos, a pretrained model usually needs far fewer labels: --embed facebook/dinov2-small"
 
@@ -47,6 +52,7 @@ class Encoder:
         text: Columns to read as free text, even if they look like categories or ids.
         words: Encode texts for finding rows: by their words, in a sparse matrix, and with the default
             sentence model only if they are short. A table without text is encoded as ever.
+        new_values: Columns in which later rows may have any values. Unknown ones count as none of the known.
     """
 
     def __init__(
@@ -57,6 +63,7 @@ class Encoder:
         decimal: str | None = None,
         text: Iterable[str] = (),
         words: bool = False,
+        new_values: Iterable[str] = (),
     ) -> None:
         self.ignore = ignore
         self.embed = embed
@@ -64,6 +71,7 @@ class Encoder:
         self.decimal = decimal
         self.text = text
         self.words = words
+        self.new_values = new_values
         self.columns: list[Column] = []
         self.featurizers: list[Featurizer] = []
 
@@ -112,35 +120,33 @@ class Encoder:
         for name in ignore + text:
             if name not in sample:
                 raise unknown("column", name, list(sample.columns))
-        columns = understand(sample, ignore, text)
+        columns = understand(sample, ignore, text, self.decimal)
         if not any(column.used or column.kind == "constant" for column in columns):
             raise MetaalError(
                 f"No column is left to learn from. Add one that describes the rows.\n{describe(columns)}"
             )
-        self.featurizers, self.columns = fit_featurizers(sample, columns, self.embed, self.words), columns
+        self.featurizers = fit_featurizers(sample, columns, self._forms(), self.embed, self.words)
+        self.columns = columns
         return self
 
-    def transform(self, frame: Any) -> Matrix:
-        """The features of rows. Columns go by name, and only those that are used must be there."""
+    def transform(self, frame: Any, own_rows: bool = False) -> Matrix:
+        """The features of rows. Columns go by name, in any letter case, and unused ones may be missing.
+
+        A column that is written in another form than it was in `fit` is refused, where it can't be read as
+        before. That check is left out for `own_rows`: those of the table that the encoder was fitted to.
+        """
         self._require_fitted()
-        frame = _as_frame(frame)
-        if missing := [column.name for column in self.columns if column.used and column.name not in frame]:
-            raise MetaalError(
-                f"The new rows lack the column {', '.join(map(repr, missing[:10]))}. "
-                "Give them the columns of the original table."
-            )
+        frame, forms = self._with_fitted_names(_as_frame(frame)), self._forms(own_rows)
         if any(featurizer.kind == "words" for featurizer in self.featurizers):
-            return self._sparse_features(frame)
+            return self._sparse_features(frame, forms)
         X = np.zeros((len(frame), self.width), np.float32)
         step = min(max(CELLS_AT_ONCE // self.width, 1000), SAMPLE_ROWS)
-        for start in range(0, len(frame) if self.featurizers else 0, step):
-            rows = slice(start, start + step)
-            part = frame if len(frame) <= step else frame.iloc[rows]
-            np.concatenate([featurize(part) for featurize in self.featurizers], axis=1, out=X[rows])
+        for rows, part in _parts(frame, step) if self.featurizers else ():
+            np.concatenate([featurize(part, forms) for featurize in self.featurizers], axis=1, out=X[rows])
         return X
 
     def fit_transform(self, frame: Any, y: Any = None) -> Matrix:
-        return self.fit(frame).transform(frame)
+        return self.fit(frame).transform(frame, own_rows=True)
 
     def transform_texts(self, texts: Sequence[str]) -> Array:
         """The features of bare texts, such as class names or a search query.
@@ -151,9 +157,8 @@ class Encoder:
         X = np.zeros((len(texts), self.width), np.float32)
         for featurize, block in zip(self.featurizers, self.blocks, strict=True):
             if block.kind in TEXT_BLOCKS and len(texts):
-                features = featurize(
-                    pd.DataFrame({name: list(texts) for name in block.sources}, dtype=object)
-                )
+                frame = pd.DataFrame({name: list(texts) for name in block.sources}, dtype=object)
+                features = featurize(frame, Forms())
                 X[:, block.columns] = features.toarray() if sparse.issparse(features) else features
         return X
 
@@ -185,14 +190,32 @@ class Encoder:
         return Tags(None, TargetTags(required=False), TransformerTags([]), input_tags=inputs)
 
     def __getstate__(self) -> dict[str, Any]:
-        embed = self.embed and str(self.embed)
-        return vars(self) | {"ignore": _names(self.ignore), "text": _names(self.text), "embed": embed}
+        lists = {name: _names(getattr(self, name)) for name in ("ignore", "text", "new_values")}
+        return vars(self) | lists | {"embed": self.embed and str(self.embed)}
 
-    def _sparse_features(self, frame: pd.DataFrame) -> Matrix:
+    def _forms(self, own_rows: bool = False) -> Forms:
+        checked = ReadOptions(date_order=self.date_order, decimal=self.decimal)
+        allowed = [column.name for column in self.columns] if own_rows else _names(self.new_values)
+        return Forms(checked.date_order, checked.decimal, allowed)
+
+    def _with_fitted_names(self, frame: pd.DataFrame) -> pd.DataFrame:
+        given = frame.columns.tolist()
+        missing = {column.name for column in self.columns if column.used}.difference(given)
+        if not missing:
+            return frame
+        others = set(given).difference(column.name for column in self.columns)
+        renames = _matching_names(others, missing)
+        if lacking := sorted(missing.difference(renames.values())):
+            raise MetaalError(
+                f"The new rows lack the column {', '.join(map(repr, lacking[:10]))}. "
+                "Give them the columns of the original table."
+            )
+        return frame.rename(columns=renames)
+
+    def _sparse_features(self, frame: pd.DataFrame, forms: Forms) -> Matrix:
         parts = [sparse.csr_matrix((0, self.width), dtype=np.float32)]
-        for start in range(0, len(frame), SAMPLE_ROWS):
-            rows = frame.iloc[start : start + SAMPLE_ROWS]
-            blocks = [sparse.csr_matrix(featurize(rows)) for featurize in self.featurizers]
+        for _, part in _parts(frame, SAMPLE_ROWS):
+            blocks = [sparse.csr_matrix(featurize(part, forms)) for featurize in self.featurizers]
             parts.append(sparse.hstack(blocks, format="csr", dtype=np.float32))
         return sparse.vstack(parts, format="csr")
 
@@ -213,6 +236,28 @@ def sample_rows(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
         sample = pd.concat([sample.iloc[old], chunk.iloc[new]]) if len(sample) else chunk.iloc[new]
         tickets = tickets[kept]
     return sample
+
+
+def _parts(frame: pd.DataFrame, size: int) -> Iterator[tuple[slice, pd.DataFrame]]:
+    if 0 < len(frame) <= size:
+        yield slice(None), frame
+        return
+    with tqdm(desc="Encoding", total=len(frame), unit="row", leave=False, delay=1, disable=None) as bar:
+        for start in range(0, len(frame), size):
+            rows = slice(start, min(start + size, len(frame)))
+            yield rows, frame.iloc[rows]
+            bar.update(rows.stop - rows.start)
+
+
+def _matching_names(given: Collection[str], wanted: Collection[str]) -> dict[str, str]:
+    """Pairs names that differ only in case or in how words are joined, where no third name is like them."""
+
+    def key(name: str) -> str:
+        return re.sub(r"[\s_.-]", "", name.casefold())
+
+    counts = Counter(map(key, [*given, *wanted]))
+    wanted_by_key = {key(name): name for name in wanted if counts[key(name)] == 2}
+    return {name: wanted_by_key[key(name)] for name in given if key(name) in wanted_by_key}
 
 
 def _names(columns: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading a column's cells as text, numbers or dates, in the ways that people write them."""
+"""Reading a column's cells as text or numbers, in the ways that people write them."""
 
 import json
 import unicodedata
@@ -19,14 +19,12 @@ Texts: TypeAlias = Any
 """An Arrow array of trimmed strings, in which a gap is the empty string."""
 
 PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
-DATE_SHAPES = (
-    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|([a-z]{3,9},? )?"
-    r"(\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}|[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}))"
-    r"(,?[ T]\d\d?:\d\d.{0,25})?$"
-)
-# A spreadsheet counts days from the end of 1899, and shows that number where a date has lost its format.
-SERIAL_OF_1970 = 25_569
-LIKELY_SERIALS = 29_221, 51_136  # 1980 to 2040
+BOOLEANS = {
+    **dict.fromkeys(["true", "t", "yes", "y", "1"], 1),
+    **dict.fromkeys(["false", "f", "no", "n", "0"], 0),
+}
+FEW_ROWS = 20
+"""For so few, plain Python is quicker than the set-up of a vectorized step."""
 
 
 def is_numeric(cells: pd.Series) -> bool:
@@ -47,13 +45,18 @@ def as_texts(cells: pd.Series) -> Texts:
     return pc.utf8_trim_whitespace(texts)
 
 
-def as_categories(texts: Texts) -> Texts:
+def as_category(text: str) -> str:
     """One spelling for Oslo, OSLO and "Oslo.", and for 7 and 7.0. Short codes, like Aa, keep their case."""
-    coded = pc.dictionary_encode(texts)
-    values = pc.replace_substring_regex(coded.dictionary, r"^(\d+)\.0$|(\pL)\.$", r"\1\2")
-    return pc.if_else(pc.greater(pc.utf8_length(values), 2), pc.utf8_lower(values), values).take(
-        coded.indices
-    )
+    value = _one_spelling(text.encode(errors="replace").decode()).strip()
+    if value.endswith(".0") and value[:-2].isdigit():
+        value = value[:-2]
+    elif value.endswith(".") and value[-2:-1].isalpha():
+        value = value[:-1]
+    return value.lower() if len(value) > 2 else value
+
+
+def count_categories(texts: Texts) -> int:
+    return len({as_category(text) for text in pc.unique(texts).to_pylist()})
 
 
 def matches(texts: Texts, pattern: str) -> Array:
@@ -90,33 +93,21 @@ def as_numbers(cells: pd.Series, mark: str) -> Array:
     return numbers
 
 
-def day_comes_first(texts: Texts) -> bool | None:
-    """None if the dates read as well with the day first as with the month first, and differ."""
-    parts = pc.extract_regex(texts, r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.]").drop_null()
-    first, second = (np.asarray(pc.struct_field(parts, name).cast(pa.int8())) for name in ("first", "second"))
-    if (first > 12).any() or (second > 12).any() or (first == second).all():
-        return bool((first > 12).sum() > (second > 12).sum())
-    return True if matches(pc.struct_field(parts, "mark"), r"\.").all() else None
+def few_plain_numbers(columns: list[pd.Series]) -> Array | None:
+    """A shortcut for a few rows whose cells are all empty or like 1234.5. None for any others."""
+    if len(columns[0]) <= FEW_ROWS:
+        with suppress(ValueError, TypeError, OverflowError):
+            return np.array([[_plain_number(cell) for cell in cells.tolist()] for cells in columns]).T
+    return None
 
 
-def as_days(texts: Texts, day_first: bool) -> Array:
-    """Days since 1970 by the clock as written, or by serial number. NaN for any other cell."""
-    dated = pc.if_else(matches(texts, DATE_SHAPES), texts, "")
-    local = pc.replace_substring_regex(dated, r"(:\d\d(\.\d+)?) ?(Z|UTC|GMT|[-+]\d\d:?\d\d)$", r"\1")
-    year_first = r"\3-\2-\1" if day_first else r"\3-\1-\2"
-    ordered = pc.replace_substring_regex(local, r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})", year_first)
-    written = pd.Series(ordered.to_pylist(), dtype=object)
-    days = _days(written, format="ISO8601")
-    others = np.isnan(days) & (written != "").to_numpy()
-    short_year = matches(ordered, r"^\d\d?[-/.]\d")
-    for rows, flag in ((others & short_year, day_first), (others & ~short_year, False)):
-        days[rows] = _days(written[rows], format="mixed", dayfirst=flag)
-    serials = _floats(pc.replace_substring(texts, ",", "."), matches(texts, r"^\d{5}([.,]\d+)?$"))
-    return np.where(np.isnan(serials), days, np.round((serials - SERIAL_OF_1970) * 86_400) / 86_400)
+def as_booleans(texts: Texts) -> Array:
+    """1 for words like yes, 0 for words like no, and NaN for any other cell."""
+    return np.array([BOOLEANS.get(text.lower(), np.nan) for text in texts.to_pylist()], float)
 
 
-def may_be_dates(numbers: Array) -> Array:
-    return (numbers >= LIKELY_SERIALS[0]) & (numbers < LIKELY_SERIALS[1])
+def as_floats(texts: Texts, valid: Any) -> Array:
+    return np.asarray(pc.if_else(valid, texts, None).cast(pa.float64()).fill_null(np.nan))
 
 
 def as_vectors(cells: pd.Series, length: int | None = None) -> Array:
@@ -143,6 +134,10 @@ def _one_spelling(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(PLAIN_PUNCTUATION)
 
 
+def _plain_number(cell: Any) -> float:
+    return np.nan if cell is None or cell == "" else float(cell)
+
+
 def _is_typed(cells: pd.Series) -> Array:
     """Which cells are numbers already, as in a sheet that holds some numbers as text."""
     return np.array(
@@ -154,7 +149,7 @@ def _is_typed(cells: pd.Series) -> Array:
 def _numbers(texts: Texts, mark: str) -> Array:
     if mark == ".":
         with suppress(pa.ArrowInvalid):
-            return _floats(texts, pc.not_equal(texts, ""))
+            return as_floats(texts, pc.not_equal(texts, ""))
     numbers = _written_numbers(texts, mark)
     if not np.isnan(numbers[~matches(texts, GAP_WORDS)]).any():
         return numbers
@@ -178,16 +173,7 @@ def _number_pattern(mark: str) -> str:
 def _written_numbers(texts: Texts, mark: str) -> Array:
     """Takes thousands separators, currency signs, percentages and an accountant's (negative) amounts."""
     digits = pc.replace_substring_regex(texts, rf"([eE][-+]?)|[^\d{mark}]", r"\1")
-    numbers = _floats(pc.replace_substring(digits, ",", "."), matches(texts, _number_pattern(mark)))
+    numbers = as_floats(pc.replace_substring(digits, ",", "."), matches(texts, _number_pattern(mark)))
     numbers = np.where(matches(texts, r"(?i)^[-+]?inf(inity)?$"), np.inf, numbers)
     sign = np.where(matches(texts, r"^\D*[-(]|-\D*$"), -1, 1)
     return sign * numbers / np.where(matches(texts, "%"), 100, 1)
-
-
-def _floats(texts: Texts, valid: Any) -> Array:
-    return np.asarray(pc.if_else(valid, texts, None).cast(pa.float64()).fill_null(np.nan))
-
-
-def _days(written: pd.Series, **options: Any) -> Array:
-    moments = pd.to_datetime(written, errors="coerce", utc=True, **options).dt.tz_localize(None)
-    return (moments.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")

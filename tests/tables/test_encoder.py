@@ -147,7 +147,7 @@ def test_categories_are_indicators_and_an_unknown_one_is_none_of_them():
     X = fitted.transform(
         pd.DataFrame({"flag": ["TRUE", "false", "", ""], "c": ["OSLO ", None, "aa", "Rome"]})
     )
-    assert X.tolist() == [[1, 0, 0, 0, 0, 0], [0, 0, 1, 0, 0, 1], [0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 0, 0]]
+    assert X.tolist() == [[1, 0, 0, 0, 0, 0], [0, 0, 1, 0, 0, 1], [0, 0, 0, 0, 1, 0.5], [0, 0, 0, 0, 0, 0.5]]
 
 
 def test_an_embedding_keeps_its_geometry_in_columns_or_in_one_cell():
@@ -286,5 +286,42 @@ def test_new_rows_with_dates_saved_the_other_way_are_not_read_as_gaps(tickets):
     dates = tickets[["opened"]]
     serials = serial_numbers(dates)
     assert np.allclose(Encoder().fit(dates).transform(serials), Encoder().fit_transform(dates), atol=1e-4)
-    with pytest.raises(MetaalError, match="'opened' holds dates"):
+    with pytest.raises(MetaalError, match="column 'opened', where the original rows have plain numbers"):
         Encoder().fit(serials).transform(dates)
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0", "X", "S.N"])
+def test_the_index_of_a_filtered_table_is_no_feature(name):
+    rng = np.random.default_rng(0)
+    index = np.sort(rng.choice(400, 250, replace=False))
+    for order in (index, rng.permutation(index), index.astype(str)):
+        assert Encoder().fit(pd.DataFrame({name: order, "age": rng.integers(0, 99, 250)})).width == 1
+
+
+def test_an_unnamed_index_may_repeat_or_hold_names_but_a_table_without_a_header_has_none():
+    x = np.linspace(0, 1, 60)
+    assert kinds(pd.DataFrame({"": [*range(30)] * 2, "x": x}))["column 1"] == "id"
+    assert kinds(pd.DataFrame({"": [f"Model {'I' * i}" for i in range(60)], "x": x}))["column 1"] == "id"
+    assert kinds(pd.DataFrame({"column 1": [*range(30)] * 2, "column 2": x}))["column 1"] == "number"
+
+
+@pytest.mark.parametrize(
+    ("names", "own"),
+    [
+        (["Ticket number", "Product ID"], "Ticket number"),
+        (["customer_id", "order_no"], "order_no"),
+        (["Issue key", "Parent id"], "Issue key"),
+        (["batch_id", "uuid"], "uuid"),
+        (["uuid", "ID"], "ID"),
+        (["Unnamed: 0", "patient_id"], "patient_id"),
+    ],
+)
+def test_the_id_is_the_records_own(names, own):
+    frame = pd.DataFrame({name: 100 + 7 * np.arange(N) for name in names}).assign(x=np.linspace(0, 1, N))
+    assert find_id(frame) == own
+
+
+def test_binary_ids_are_no_images():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"token": [rng.bytes(16) for _ in range(N)], "x": np.linspace(0, 1, N)})
+    assert kinds(frame) == {"token": "id", "x": "number"}

@@ -6,6 +6,7 @@ from typing import Literal, Protocol, TypeAlias
 import pandas as pd
 
 from metaal.arrays import Matrix
+from metaal.tables.featurizers.forms import Forms
 
 BlockKind: TypeAlias = Literal["number", "category", "date", "vector", "letters", "words", "meaning", "image"]
 
@@ -30,7 +31,7 @@ class Featurizer(Protocol):
     @property
     def kind(self) -> BlockKind: ...
 
-    def __call__(self, frame: pd.DataFrame) -> Matrix: ...
+    def __call__(self, frame: pd.DataFrame, forms: Forms) -> Matrix: ...
 
 
 def evenly(frame: pd.DataFrame, size: int) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from metaal.tables.columns import Column
 from metaal.tables.featurizers.base import Featurizer
 from metaal.tables.featurizers.categories import Categories
 from metaal.tables.featurizers.dates import Dates
+from metaal.tables.featurizers.forms import Forms
 from metaal.tables.featurizers.letters import Letters
 from metaal.tables.featurizers.numbers import Numbers, Vectors
 from metaal.tables.featurizers.pictures import Pictures
@@ -29,10 +30,10 @@ SHORT_WORDS = 50
 
 
 def fit_featurizers(
-    sample: pd.DataFrame, columns: list[Column], embed: str | Path | None, words: bool = False
+    sample: pd.DataFrame, columns: list[Column], forms: Forms, embed: str | Path | None, words: bool = False
 ) -> list[Featurizer]:
     """In the order of the matrix: numbers, then the other plain columns, then texts and images."""
-    plain = _fit_plain(sample, columns)
+    plain = _fit_plain(sample, columns, forms)
     content = [column for column in columns if column.kind in ("text", "image")]
     # Beside other columns, which may matter more, text and images must not drown them out.
     spread = EMBEDDING_SPREAD / (2 if plain else 1)
@@ -54,14 +55,14 @@ def fit_featurizers(
     return featurizers
 
 
-def _fit_plain(sample: pd.DataFrame, columns: list[Column]) -> list[Featurizer]:
+def _fit_plain(sample: pd.DataFrame, columns: list[Column], forms: Forms) -> list[Featurizer]:
     numbers = [column.name for column in columns if column.kind == "number"]
-    featurizers: list[Featurizer] = [Numbers(sample, numbers)] if numbers else []
+    featurizers: list[Featurizer] = [Numbers(sample, numbers, forms)] if numbers else []
     for column in columns:
         if column.kind == "category":
             featurizers.append(Categories(sample, column.name))
         elif column.kind == "date":
-            featurizers.append(Dates(sample, column.name))
+            featurizers.append(Dates(sample, column.name, forms))
         elif column.kind == "vector":
             featurizers.append(Vectors(sample, column.name))
     return featurizers

@@ -7,7 +7,9 @@ from metaal.arrays import Array
 from metaal.errors import MetaalError
 from metaal.storage import storable
 from metaal.tables import parsing
+from metaal.tables.date_parsing import as_days, customary_order, few_iso_days, shown_order
 from metaal.tables.featurizers.base import BlockKind
+from metaal.tables.featurizers.forms import Forms, Strays
 from metaal.tables.featurizers.scaling import ColumnScaler
 
 PERIODS_IN_DAYS = (365.2425, 7, 1)
@@ -19,33 +21,43 @@ class Dates:
 
     kind: BlockKind = "date"
 
-    def __init__(self, frame: pd.DataFrame, name: str) -> None:
+    def __init__(self, frame: pd.DataFrame, name: str, forms: Forms) -> None:
         self.sources = [name]
-        self.day_first = _settled_order(frame[name])
-        days = self._read(frame)
-        self.scaler = ColumnScaler(days)
+        self.order = _order(parsing.as_texts(frame[name]), forms)
+        days = self._read(frame[name], forms)
+        self.strays = Strays(frame[name], days)
+        self.scaler = ColumnScaler(days[:, None])
         known = days[~np.isnan(days)]
         self.periods = np.array([p for p in PERIODS_IN_DAYS if np.ptp(known) > p and np.ptp(known % p) > 0])
         self.width = 1 + 2 * len(self.periods)
 
-    def __call__(self, frame: pd.DataFrame) -> Array:
-        days = self._read(frame)
-        angles = 2 * np.pi * days / self.periods
-        return np.hstack([self.scaler(days), np.nan_to_num(np.hstack([np.sin(angles), np.cos(angles)]))])
+    def __call__(self, frame: pd.DataFrame, forms: Forms) -> Array:
+        cells = frame[self.sources[0]]
+        days = self._read(cells, forms)
+        self.strays.check(cells, days, "dates", forms)
+        angles = 2 * np.pi * days[:, None] / self.periods
+        circles = np.nan_to_num(np.hstack([np.sin(angles), np.cos(angles)]))
+        return np.hstack([self.scaler(days[:, None]), circles])
 
-    def _read(self, frame: pd.DataFrame) -> Array:
-        texts = parsing.as_texts(frame[self.sources[0]])
-        day_first = parsing.day_comes_first(texts)
-        return parsing.as_days(texts, self.day_first if day_first is None else day_first)[:, None]
+    def _read(self, cells: pd.Series, forms: Forms) -> Array:
+        texts = parsing.as_texts(cells)
+        if (days := few_iso_days(texts)) is not None:
+            return days
+        order = _order(texts, forms) or self.order
+        days = as_days(texts, order)
+        if order is None:
+            _refuse_ambiguous(cells, abs(days - as_days(texts, "dmy")) > 0)
+        return days
 
 
-def _settled_order(cells: pd.Series) -> bool:
-    texts = parsing.as_texts(cells)
-    day_first = parsing.day_comes_first(texts)
-    if day_first is None:
-        position = int(np.nanargmax(abs(parsing.as_days(texts, False) - parsing.as_days(texts, True))))
+def _order(texts: parsing.Texts, forms: Forms) -> str | None:
+    return shown_order(texts) or forms.date_order or customary_order(texts)
+
+
+def _refuse_ambiguous(cells: pd.Series, ambiguous: Array) -> None:
+    if ambiguous.any():
+        position = int(ambiguous.argmax())
         raise MetaalError(
-            f"The date {texts[position].as_py()!r} in {parsing.place(cells, position)} may have the day or "
-            "the month first, and no other row settles it. Write dates as 2024-12-31, or ignore the column."
+            f"The date {cells.iloc[position]!r} in {parsing.place(cells, position)} may have the day or the "
+            "month first, and no other row settles it. Give --date-order dmy or mdy (`date_order`)."
         )
-    return day_first

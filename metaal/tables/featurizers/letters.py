@@ -9,6 +9,7 @@ from scipy import sparse
 from metaal.arrays import Array, Matrix
 from metaal.storage import storable
 from metaal.tables.featurizers.base import BlockKind
+from metaal.tables.featurizers.forms import Forms
 from metaal.tables.featurizers.scaling import Projection
 from metaal.tables.parsing import as_texts
 
@@ -34,7 +35,7 @@ class Letters:
         self.projection = Projection(self._tfidf(word_counts, word_grams), width, spread)
         self.width = self.projection.width
 
-    def __call__(self, frame: pd.DataFrame) -> Array:
+    def __call__(self, frame: pd.DataFrame, forms: Forms) -> Array:
         texts = self._texts(frame)
         step = max(len(texts) // _n_portions(texts), 1)
         portions = (texts[start : start + step] for start in range(0, len(texts), step))

@@ -8,6 +8,7 @@ import pandas as pd
 from metaal.arrays import Array
 from metaal.storage import storable
 from metaal.tables.featurizers.base import BlockKind, evenly
+from metaal.tables.featurizers.forms import Forms
 from metaal.tables.featurizers.scaling import Projection
 from metaal.tables.images import open_images
 
@@ -33,7 +34,7 @@ class Pictures:
         self.projection = Projection(features - self.mean, WIDTH, spread)
         self.width = self.projection.width
 
-    def __call__(self, frame: pd.DataFrame) -> Array:
+    def __call__(self, frame: pd.DataFrame, forms: Forms) -> Array:
         return self.projection(self._features(frame) - self.mean)
 
     def _features(self, frame: pd.DataFrame) -> Array:

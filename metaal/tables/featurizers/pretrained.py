@@ -8,6 +8,7 @@ from metaal.errors import MetaalError
 from metaal.storage import storable
 from metaal.tables import sentence_model
 from metaal.tables.featurizers.base import BlockKind, evenly
+from metaal.tables.featurizers.forms import Forms
 from metaal.tables.featurizers.scaling import VectorScaler
 from metaal.tables.hub_model import HubModel
 from metaal.tables.parsing import as_texts
@@ -33,7 +34,7 @@ class Meaning:
         weight = np.interp(model.characters_per_token(texts), CHARACTERS_PER_TOKEN, WEIGHTS)
         self.scaler = VectorScaler(model.text_vectors(texts), float(weight) * spread)
 
-    def __call__(self, frame: pd.DataFrame) -> Array:
+    def __call__(self, frame: pd.DataFrame, forms: Forms) -> Array:
         if self.model != sentence_model.NAME_AND_REVISION:
             raise MetaalError(
                 f"The texts were encoded by {self.model}, which this version of metaal doesn't use. "
@@ -58,5 +59,5 @@ class Embedding:
     def kind(self) -> BlockKind:
         return "meaning" if self.content == "text" else "image"
 
-    def __call__(self, frame: pd.DataFrame) -> Array:
+    def __call__(self, frame: pd.DataFrame, forms: Forms) -> Array:
         return self.scaler(self.model.vectors(self.content, frame[self.sources[0]]))

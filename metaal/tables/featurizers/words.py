@@ -7,6 +7,7 @@ from scipy import sparse
 from metaal.arrays import Array, Matrix
 from metaal.storage import storable
 from metaal.tables.featurizers.base import BlockKind
+from metaal.tables.featurizers.forms import Forms
 from metaal.tables.parsing import as_texts
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -43,7 +44,7 @@ class Words:
             _tfidf(stems[::step], self.stem_idf)[:, self.topic_stems]
         )
 
-    def __call__(self, frame: pd.DataFrame) -> Matrix:
+    def __call__(self, frame: pd.DataFrame, forms: Forms) -> Matrix:
         from sklearn.preprocessing import normalize
 
         word_counts, stem_counts = _count(self._texts(frame))
