@@ -1,5 +1,6 @@
 """A Hugging Face model that the user chose with `embed`."""
 
+import hashlib
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from metaal.arrays import Array
-from metaal.errors import require
+from metaal.errors import MetaalError, require
 from metaal.storage import storable
 from metaal.tables.images import open_images
 from metaal.tables.parsing import as_texts
@@ -29,12 +30,13 @@ class HubModel:
         folder = Path(source).expanduser()
         self.source = str(folder.absolute()) if folder.is_dir() else str(source)
         self.revision: str | None = None
-        self.revision = self._network.revision
+        self.revision = _weights_digest(folder) if folder.is_dir() else self._network.revision
+        """The hub's commit, or a digest of a folder's weights."""
         self.contents = list(self._network.towers)
         """What it takes: text, image or both."""
 
     def __str__(self) -> str:
-        return f"{self.source}@{self.revision}" if self.revision else self.source
+        return f"{self.source}@{self.revision}"
 
     def vectors(self, content: str, cells: pd.Series) -> Array:
         # Texts of like length go together, so that little time is spent on padding.
@@ -53,7 +55,20 @@ class HubModel:
             require(module, extra="embed", purpose="Encoding with a pretrained model")
         from metaal.tables.torch_network import Network
 
-        return Network(self.source, self.revision)
+        folder = Path(self.source)
+        if not folder.is_absolute():
+            return Network(self.source, self.revision)
+        if self.revision not in (None, _weights_digest(folder)):
+            raise MetaalError(f"{folder} no longer holds the model that encoded the rows. Put that one back.")
+        return Network(self.source, None)
+
+
+def _weights_digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.glob("*.safetensors")):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:40]
 
 
 def _read(content: str, cells: pd.Series) -> list[Any]:
