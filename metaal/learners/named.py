@@ -63,6 +63,12 @@ def _quick_forest(seed: int) -> Any:
     return QuickForest(seed=seed)
 
 
+def _quick_blend(seed: int) -> Any:
+    from metaal.learners.quick_blend import QuickBlend
+
+    return QuickBlend(seed)
+
+
 def torch_classifier() -> type:
     require("torch", extra="torch", purpose="A network as the learner")
     from metaal.learners.networks import TorchClassifier
@@ -97,6 +103,7 @@ LEARNERS: dict[TaskKind, dict[str, Callable[[int], Any]]] = {
         "mlp": lambda seed: torch_classifier()(random_state=seed),
         "quick_logistic": _quick_logistic,
         "quick_forest": _quick_forest,
+        "quick_blend": _quick_blend,
     },
     "regression": {
         "auto": _regression_auto,
@@ -127,7 +134,7 @@ def refuse_sparse_rows(learner: Any, data: Data) -> None:
     if isinstance(learner, str) and learner.startswith("quick_") and sparse.issparse(data.matrix):
         raise MetaalError(
             f"The learner {learner!r} takes only dense rows, and X is sparse. "
-            f"Use {learner.removeprefix('quick_')!r}, or pass X.toarray()."
+            "Use 'auto', 'logistic' or 'forest', or pass X.toarray()."
         )
 
 

@@ -44,7 +44,8 @@ def make_trainer(
         from metaal.training.ppo import PPOTrainer
 
         # A resumed training must not replay the episodes that it has had.
-        return PPOTrainer(settings, state.latest, seed * 1_000_003 + state.episodes, workers.count)
+        fresh_seed = seed * 1_000_003 + state.episodes
+        return PPOTrainer(settings, state.latest, fresh_seed, workers.count, start.provenance.episodes > 0)
     play: Play = play_trials
     if teacher:
         from metaal.training.boosting import play_queries, trees_for_queries

@@ -18,14 +18,18 @@ from metaal.training.scorer import hidden_sizes
 ENVS, COPIES, MINIBATCH = 64, 8, 640
 MAX_STEPS = 640
 """Per environment and rollout, which bounds the memory at long budgets."""
-LEARNING_RATE = 4e-4
+FIRST_RATE, FINE_TUNING_RATE = 3e-3, 4e-4
+"""Each falls to zero over the training."""
 DISCOUNT_PER_TEN_LABELS = 0.7
 
 
 class PPOTrainer:
-    def __init__(self, settings: Settings, policy: Policy, seed: int, workers: int) -> None:
+    def __init__(
+        self, settings: Settings, policy: Policy, seed: int, workers: int, is_fine_tuning: bool
+    ) -> None:
+        self.rate = self.first_rate = FINE_TUNING_RATE if is_fine_tuning else FIRST_RATE
         hidden, (typical_features, picks) = hidden_sizes(policy.terms), _sample_play(settings, policy)
-        self.steps, self.rate = min(picks, MAX_STEPS), LEARNING_RATE
+        self.steps = min(picks, MAX_STEPS)
         self.episodes_per_rollout = max(1, ENVS * self.steps // picks)
         self.threads, copies = workers, 1 if "cost" in policy.features else COPIES
         self.envs = RelativeRewardVecEnv(LabelingVectorEnv(ENVS, settings, copies=copies, workers=workers))
@@ -49,7 +53,7 @@ class PPOTrainer:
         self.scorer.load(policy.terms, typical_features)
 
     def practice(self, progress: float) -> int:
-        self.rate = LEARNING_RATE * (1.02 - progress)
+        self.rate = self.first_rate * (1.02 - progress)
         torch.set_num_threads(self.threads)
         with threadpool_limits(1, user_api="blas"):
             self.agent.learn(ENVS * self.steps, reset_num_timesteps=False)

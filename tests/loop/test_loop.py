@@ -221,7 +221,7 @@ def test_a_corrected_answer_replaces_the_old_one():
     [
         (lambda loop: loop.tell([5, 6], ["a"]), "2 rows but 1 labels"),
         (lambda loop: loop.tell([5, 6], ["a", None]), "label of row 6 is None"),
-        (lambda loop: loop.tell([5, 6], ["a", np.nan]), "Answer 1 is nan"),
+        (lambda loop: loop.tell([5, 6], ["a", np.nan]), "label of row 6 is nan"),
         (lambda loop: loop.tell([5, 5], ["a", "b"]), "Row 5 is labeled both"),
         (lambda loop: loop.tell([5, -1], ["a", "b"]), "no row -1"),
         (lambda loop: loop.tell([5, 6], {"a", "b"}), "no order"),

@@ -87,7 +87,7 @@ def test_a_huge_pool_is_sampled_not_read():
         ({"labeled": [0, 1], "labels": [0, 1], "rejected": [1]}, "both labeled and rejected"),
         ({"strategy": "margn"}, "Did you mean 'margin'"),
         ({"strategy": "missing.json"}, "no policy file"),
-        ({"strategy": "margin", "task": "regression"}, "classification strategy"),
+        ({"strategy": "margin", "task": "regression"}, "no regression strategy 'margin'"),
         ({"model": "linear", "task": "regression"}, "Give a fitted"),
         ({"strategy": dict}, "an instance"),
         ({"seed": -1}, "seed"),
