@@ -1,5 +1,6 @@
 """Both ways between metaal and scikit-activeml (`pip install scikit-activeml`)."""
 
+import copy
 import inspect
 import warnings
 from typing import Any
@@ -40,24 +41,31 @@ class MetaalSampling(SingleAnnotatorPoolQueryStrategy):
         candidates: Any = None,
         batch_size: int = 1,
         return_utilities: bool = False,
+        sample_weight: Any = None,
     ) -> Any:
         """As in scikit-activeml. metaal gives no scores, so the utility is 1 for the row chosen, else 0."""
         X, y, candidates, n, _ = self._validate_data(X, y, candidates, batch_size, return_utilities)
-        X_candidates, rows = self._transform_candidates(candidates, X, y, allow_only_unlabeled=True)
-        labeled, offset = labeled_indices(y, self.missing_label_), 0
+        X_candidates, rows = self._transform_candidates(candidates, X, y)
+        labeled = labeled_indices(y, self.missing_label_)
         if clf is not None and fit_clf:
-            clf = clone(clf).fit(X, y) if len(set(y[labeled])) > 1 else None
-        if rows is None:  # the candidates are new rows, and are counted from 0
-            X, rows, offset = np.concatenate([X, X_candidates]), len(X) + np.arange(len(candidates)), len(X)
+            weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+            clf = clone(clf).fit(X, y, **weights) if len(set(y[labeled])) > 1 else None
+
         seed = int(self.random_state_.randint(2**31 - 1))
-        chosen = select_among(
-            X, n, rows, labeled, labels=y[labeled], model=clf, strategy=self.strategy, seed=seed
-        )
-        return (
-            (chosen - offset, _utilities(chosen, rows, len(X))[:, offset:])
-            if return_utilities
-            else chosen - offset
-        )
+        options = {"labels": y[labeled], "model": clf, "strategy": self.strategy, "seed": seed}
+        if rows is not None and not np.isin(rows, labeled).any():
+            chosen = select_among(X, n, rows, labeled, **options)
+        else:
+            # metaal asks only for rows without a label, so the candidates enter as further rows.
+            further = len(X) + np.arange(len(X_candidates))
+            chosen = select_among(np.concatenate([X, X_candidates]), n, further, labeled, **options) - len(X)
+            chosen = chosen if rows is None else rows[chosen]
+
+        if not return_utilities:
+            return chosen
+        if rows is None:  # The candidates are new rows, and are counted from 0.
+            return chosen, _utilities(chosen, np.arange(len(X_candidates)), len(X_candidates))
+        return chosen, _utilities(chosen, rows, len(X))
 
 
 class FromSkactiveml:
@@ -67,8 +75,8 @@ class FromSkactiveml:
     """
 
     def __init__(self, strategy: Any, **arguments: Any) -> None:
-        self.strategy = _by_name(strategy) if isinstance(strategy, str) else strategy
-        self.arguments = arguments
+        self.strategy = _missing_as_nan(_by_name(strategy) if isinstance(strategy, str) else strategy)
+        self.arguments = {name: _missing_as_nan(value) for name, value in arguments.items()}
         self.__name__ = type(self.strategy).__name__
 
     def __call__(self, pool: Pool, n: int, rng: np.random.Generator) -> Rows:
@@ -85,6 +93,16 @@ class FromSkactiveml:
                 warnings.filterwarnings("ignore", ".* could not be fitted")
             dense = X.toarray() if sparse.issparse(X) else X
             return rows[strategy.query(dense, y, batch_size=n, **models, **self.arguments)]
+
+
+def _missing_as_nan(value: Any) -> Any:
+    """We mark a missing label with NaN, whatever a strategy or a model was made to expect."""
+    if isinstance(value, list):
+        return [_missing_as_nan(item) for item in value]
+    if not hasattr(value, "get_params"):
+        return value
+    names = [name for name in value.get_params() if name.endswith("missing_label")]
+    return copy.deepcopy(value).set_params(**dict.fromkeys(names, MISSING_LABEL))
 
 
 def _utilities(chosen: Rows, candidates: Rows, n_rows: int) -> Array:

@@ -2,10 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
 
 pytest.importorskip("modAL")
 from modAL.models import ActiveLearner, Committee
+from modAL.uncertainty import classifier_margin
 
 import metaal
 from metaal.adapters.modal import metaal_sampling
@@ -13,7 +18,10 @@ from metaal.adapters.modal import metaal_sampling
 
 def learner(X, y, estimator=None):
     return ActiveLearner(
-        estimator or LogisticRegression(), metaal_sampling, X_training=X[:20], y_training=y[:20]
+        LogisticRegression() if estimator is None else estimator,
+        metaal_sampling,
+        X_training=X[:20],
+        y_training=y[:20],
     )
 
 
@@ -40,3 +48,28 @@ def test_it_works_with_no_labels_a_committee_or_a_regressor(data):
     for active in (cold, committee, learner(X, X[:, 0], Ridge())):
         rows, _ = active.query(X[40:], n_instances=4, seed=0)
         assert len(set(rows) & set(range(110))) == 4
+
+
+@pytest.mark.parametrize("form", [list, np.array, pd.Series])
+def test_the_pool_may_hold_texts(form):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(["late", "parcel", "refund", "card", "lost", "bill"], 7)) for _ in range(60)]
+    y = np.array(["refund" in text[:20] for text in texts])
+    pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    active = ActiveLearner(pipeline, metaal_sampling, X_training=form(texts[:20]), y_training=y[:20])
+    pool = form(texts[20:])
+    rows, instances = active.query(pool, n_instances=3, strategy="margin")
+    margins = classifier_margin(active, pool)
+    assert np.allclose(np.sort(margins[rows]), np.sort(margins)[:3])
+    assert list(instances) == [texts[20 + row] for row in rows]
+    assert len(set(active.query(pool, n_instances=3)[0])) == 3
+
+
+def test_labels_may_be_one_hot(data):
+    X, one_hot = data[0], np.eye(3, dtype=int)[data[1]]
+    active = learner(X, one_hot, OneVsRestClassifier(LogisticRegression()))
+    proba = np.sort(active.predict_proba(X[20:]))
+    margins = (proba[:, -1] - proba[:, -2]) / proba.sum(1)
+    assert set(active.query(X[20:], n_instances=4, strategy="margin")[0]) == set(np.argsort(margins)[:4])
+    forest = learner(X, one_hot, RandomForestClassifier(10, random_state=0))
+    assert len(set(forest.query(X[20:], n_instances=4)[0])) == 4

@@ -18,9 +18,14 @@ def known(data):
     return data[0], np.where(np.arange(150) < 20, data[1], np.nan)
 
 
-@pytest.mark.parametrize("form", ["all", "rows", "new rows"])
+@pytest.mark.parametrize("form", ["all", "rows", "labeled rows", "new rows"])
 def test_margin_answers_as_uncertainty_sampling_does(known, form):
-    candidates = {"all": None, "rows": np.arange(30, 150, 2), "new rows": known[0][50:] + 0.1}[form]
+    candidates = {
+        "all": None,
+        "rows": np.arange(30, 150, 2),
+        "labeled rows": np.arange(22),
+        "new rows": known[0][50:] + 0.1,
+    }[form]
     (ours, utilities), (theirs, their_utilities) = (
         strategy.query(*known, CLF, candidates=candidates, batch_size=5, return_utilities=True)
         for strategy in (MetaalSampling("margin"), peers.UncertaintySampling("margin_sampling"))
@@ -66,3 +71,24 @@ def test_a_regression_strategy_gets_a_regressor(data):
 def test_a_wrong_name_is_explained():
     with pytest.raises(metaal.MetaalError, match="Did you mean 'Badge'"):
         FromSkactiveml("badge")
+
+
+def test_sample_weights_reach_the_classifier(known):
+    weights = np.random.default_rng(0).exponential(size=150) ** 3
+    ours, theirs = (
+        strategy.query(*known, CLF, sample_weight=weights, batch_size=5).tolist()
+        for strategy in (MetaalSampling("margin"), peers.UncertaintySampling("margin_sampling"))
+    )
+    assert ours == theirs != MetaalSampling("margin").query(*known, CLF, batch_size=5).tolist()
+
+
+def test_a_missing_label_may_be_minus_one_in_both_directions(data, closest_calls):
+    X, y = data[0], np.where(np.arange(150) < 20, data[1], -1)
+    clf = SklearnClassifier(LogisticRegression(), classes=[0, 1, 2], missing_label=-1)
+    assert set(MetaalSampling("margin", -1).query(X, y, clf, batch_size=5)) == set(closest_calls[:5])
+    assert (MetaalSampling(missing_label=-1).query(X, y, clf, batch_size=5) >= 20).all()
+    theirs = peers.UncertaintySampling("margin_sampling", missing_label=-1)
+    for strategy in (FromSkactiveml(theirs), FromSkactiveml(theirs, clf=clf)):
+        loop = metaal.Loop(X, learner=LogisticRegression(), strategy=strategy)
+        loop.tell(range(20), y[:20])
+        assert set(loop.ask(5)) == set(closest_calls[:5])
