@@ -61,3 +61,12 @@ def top_two_columns(proba: Array) -> Array:
     """Shape (2, rows): each row's likeliest column, and its runner-up. Ties go to the earlier."""
     first = proba.argmax(1)
     return np.stack([first, np.where(first[:, None] == np.arange(proba.shape[1]), -1, proba).argmax(1)])
+
+
+def row_softmax(scores: Array) -> Array:
+    """The softmax of each row. It works class by class, since numpy reduces over a short last axis slowly."""
+    odds = np.array(scores.T, order="C")
+    odds -= odds.max(0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(0)
+    return odds.T

@@ -34,6 +34,11 @@ def squared_norms(X: Matrix) -> Array:
     return np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else np.ravel(X.multiply(X).sum(1))
 
 
+def unit_length(X: Array) -> Array:
+    """Each dense row over its length. A row of zeros stays as it is."""
+    return X / np.sqrt(squared_norms(X) + 1e-12)[:, None]
+
+
 def dots(left: Matrix, right: Matrix) -> Array:
     """Shape (left, right), and dense. Sparse rows are quickest with the fewer on the left."""
     if isinstance(right, np.ndarray):

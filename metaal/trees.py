@@ -46,6 +46,12 @@ class Trees:
         X, column = X.tocsr()[:, used], places.astype(np.uint32)
         return np.hstack([self._walk(X[part].toarray(), column) for part in blocks(X.shape[0], len(used))])
 
+    def total(self, X: Matrix, values: Array) -> Array:
+        """The sum over the trees of each row's leaf's values, which have a row for each node."""
+        if values.ndim != 2 or len(values) != len(self.column):
+            raise MetaalError("The model is damaged: its trees need values for each node. Make it again.")
+        return _sum_of_leaves(self.leaves(X), values)
+
     def _walk(self, X: Array, column: Array) -> Array:
         rows = np.ascontiguousarray(X, np.float32)
         return reached_leaves(rows, self.roots, column, self.threshold, self.onward)
@@ -98,3 +104,13 @@ def reached_leaves(X: Array, roots: Array, column: Array, threshold: Array, onwa
             for i in range(len(rows)):
                 leaves[tree, np.uint64(start + i)] = nodes[i]
     return leaves
+
+
+@compiled(fastmath=True)
+def _sum_of_leaves(leaves: Array, values: Array) -> Array:
+    total = np.zeros((leaves.shape[1], values.shape[1]), values.dtype)
+    for reached in leaves:
+        for row, leaf in enumerate(reached):
+            for output in range(values.shape[1]):
+                total[row, output] += values[leaf, output]
+    return total

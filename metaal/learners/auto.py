@@ -1,30 +1,21 @@
-"""The default learners: a Gaussian process that also draws on the unlabeled rows, blended with a forest.
+"""The default learners, which need neither tuning nor scaled columns, from the first label to thousands."""
 
-The process is the stronger with few labels and with many weak columns. The forest covers its blind spots:
-sharp thresholds, and columns with wild values.
-"""
-
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
-from metaal.arrays import Array, Matrix
+from metaal.arrays import Array
 from metaal.data import Data
 from metaal.errors import MetaalError
-from metaal.learners.kernel_regression import KernelRegression
-from metaal.learners.landmarks import landmarks_of
-from metaal.learners.plain import as_plain_data
-from metaal.learners.quick_forest import QuickForest
+from metaal.learners.class_names import NamePrior, name_prior_of
+from metaal.learners.ensemble import fit_ensemble, predictable
+from metaal.learners.representation import Columns, Representation
 from metaal.storage import storable
-
-MAX_SPARSE_COLUMNS = 2048
-ROWS_AT_ONCE = 4096
-TREES = 48
-FOREST_SHARE = 0.25
 
 
 class _Auto(BaseEstimator):
@@ -33,112 +24,127 @@ class _Auto(BaseEstimator):
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
 
-    def _fit_process(self, X: Any, targets: Array, pool: Data | None) -> Array:
-        """Returns the rows as the forest takes them."""
-        data = Data(X)
-        if len(data) != len(targets):
-            raise MetaalError(
-                f"There are {len(data)} rows but {len(targets)} labels. Give one label per row."
-            )
-        self.landmarks_ = landmarks_of(data if pool is None else pool)
-        scaled = self.landmarks_.scaled(data.numbers(np.arange(len(data))))
-        self.n_features_in_ = scaled.shape[1]
-        self.columns_ = _commonest_columns(scaled) if sparse.issparse(scaled) else None
-        plain, extended = self._columns(scaled)
-        # A labeled text keeps all of its words and a new one only some, so their lengths would mislead.
-        is_like_text = self.columns_ is not None and len(self.columns_) > 100
-        rng = np.random.default_rng(self.random_state)
-        self.process_ = KernelRegression(extended, targets, rng, by_angle=is_like_text)
-        return plain
+    @property
+    def weights_(self) -> dict[str, float]:
+        """The share that the labels have given to each member."""
+        return self.ensemble_.weights
 
-    def _blend(self, X: Any, forest: Callable[[Array], Array]) -> Array:
-        data = Data(X)
-        if data.matrix.shape[1] != self.n_features_in_:
-            raise MetaalError(
-                f"X has {data.matrix.shape[1]} columns, but the model was fitted to {self.n_features_in_}."
-            )
-        parts = []
-        for rows in np.split(np.arange(len(data)), range(ROWS_AT_ONCE, len(data), ROWS_AT_ONCE)):
-            plain, extended = self._columns(self.landmarks_.scaled(data.numbers(rows)))
-            parts.append((1 - FOREST_SHARE) * self.process_.predict(extended) + FOREST_SHARE * forest(plain))
-        return np.concatenate(parts)
+    def _fit_representation(self, X: Any, n_labels: int, pool: Data | None) -> Columns:
+        labeled = Data(X) if pool is not None else _checked(X)
+        if len(labeled) != n_labels:
+            raise MetaalError(f"There are {len(labeled)} rows but {n_labels} labels. Give one label per row.")
+        self.representation_ = Representation(labeled, labeled if pool is None else pool)
+        self.n_features_in_ = labeled.original.shape[1] if labeled.original.ndim == 2 else 1
+        return self.representation_.columns(labeled.numbers(np.arange(n_labels)))
 
-    def _columns(self, scaled: Matrix) -> tuple[Array, Array]:
-        """The dense columns, without and with those that the landmarks add."""
-        plain = scaled if self.columns_ is None else scaled[:, self.columns_].toarray()
-        return plain, np.hstack([plain, self.landmarks_.extra_columns(scaled)])
+    def _scores(self, X: Any) -> Array:
+        check_is_fitted(self, "ensemble_")
+        return np.concatenate([self.ensemble_.scores(part) for part in self.representation_.read(X)])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the version of scikit-learn, on which nothing here depends."""
+        return dict(vars(self))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
 
 
 @storable("auto_classifier")
 class AutoClassifier(ClassifierMixin, _Auto):
-    """A classifier for few labels that needs neither tuning nor scaled columns."""
+    """A Gaussian process, a random forest and boosted trees, weighted by their held-out predictions."""
 
-    def fit(self, X: Any, y: Any, pool: Data | None = None) -> Self:
-        """`pool` holds all rows, labeled or not. Without it, X stands in for them."""
-        self.classes_, numbers, counts = np.unique(y, return_inverse=True, return_counts=True)
-        targets = (numbers[:, None] == np.arange(len(counts))) - 1 / len(counts)
-        plain = self._fit_process(X, targets, pool)
-        self.forest_ = QuickForest(TREES, self.random_state).fit(plain, numbers)
-        self.sharpness_ = _sharpness(self.process_.held_out, numbers[self.process_.center_rows])
-        self.handicaps_ = self._handicaps(counts) if len(counts) > 2 else 0
+    learns_from_names = True
+
+    def fit(self, X: Any, y: Any, pool: Data | None = None, names: Mapping[Any, str] | None = None) -> Self:
+        """Fit to labeled rows.
+
+        Args:
+            pool: All rows, labeled or not, of which X holds some as numbers. Without it, X stands for them.
+            names: Every class, with its name in words or an empty text. It needs a `pool` with texts, and
+                then X may have no rows.
+        """
+        y = column_or_1d(y, warn=True)
+        if pool is None:
+            check_classification_targets(y)
+        columns = self._fit_representation(X, len(y), pool)
+        self.classes_ = np.unique(list(names) if names else y)
+        numbers, n_classes = np.searchsorted(self.classes_, y), len(self.classes_)
+        targets = (numbers[:, None] == np.arange(n_classes)) - 1 / n_classes
+        prior = self._name_prior(pool, names)
+        fit = fit_ensemble(self.representation_, columns, targets, prior, self.random_state)
+        self.ensemble_ = fit.member
+        usable = predictable(targets) | (prior is not None)
+        self.sharpness_ = _sharpness(fit.held_out[usable], numbers[usable])
+        self.handicaps_ = self._handicaps(np.bincount(numbers, minlength=n_classes))
+        self._held_out = fit.held_out.astype(np.float32)
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        return softmax(self.sharpness_ * self._scores(X).astype(float), axis=1)
+        return self._as_proba(self._scores(X))
 
     def predict(self, X: Any) -> Array:
-        return self.classes_[self._scores(X).argmax(1)]
+        likeliest = (self._scores(X) - self.handicaps_).argmax(1)
+        return self.classes_[likeliest]
 
-    def _scores(self, X: Any) -> Array:
-        return self._blend(X, self.forest_.predict_proba) - self.handicaps_
+    def held_out_proba(self) -> Array:
+        """Each fitted row's probabilities, from members that did not see its label."""
+        return self._as_proba(self._held_out)
+
+    def _as_proba(self, scores: Array) -> Array:
+        return softmax(self.sharpness_ * (scores - self.handicaps_).astype(float), axis=1)
+
+    def _name_prior(self, pool: Data | None, names: Mapping[Any, str] | None) -> NamePrior | None:
+        if pool is None or not names:
+            return None
+        return name_prior_of(pool, [names[label] for label in self.classes_.tolist()])
 
     def _handicaps(self, counts: Array) -> Array:
         """With few labels per class, some classes claim too much of the pool by luck.
 
         Take their lead away, as far as chance can explain how uneven the classes seem.
         """
-        leads, k = self.process_.predict(self._columns(self.landmarks_.examples)[1]).mean(0), len(counts)
-        unevenness = max(np.square(leads).sum(), np.square(counts / counts.sum() - 1 / k).sum())
-        by_chance = (1 - 1 / k) / counts.sum()
-        return leads * (1 - 2 / k) * by_chance / max(unevenness, by_chance)
+        n_labels, n_classes = max(counts.sum(), 1), len(counts)
+        if n_classes <= 2:
+            return np.zeros(n_classes)
+        leads = self.ensemble_.scores(self.representation_.examples()).mean(0)
+        unevenness = max(np.square(leads).sum(), np.square(counts / n_labels - 1 / n_classes).sum())
+        by_chance = (1 - 1 / n_classes) / n_labels
+        return leads * (1 - 2 / n_classes) * by_chance / max(unevenness, by_chance)
 
 
 @storable("auto_regressor")
 class AutoRegressor(RegressorMixin, _Auto):
-    """A regressor for few labels that needs neither tuning nor scaled columns."""
+    """A Gaussian process, a random forest and boosted trees, weighted by their held-out predictions."""
 
     def fit(self, X: Any, y: Any, pool: Data | None = None) -> Self:
-        """`pool` holds all rows, labeled or not. Without it, X stands in for them."""
-        from sklearn.ensemble import ExtraTreesRegressor
-
-        y = np.asarray(y, float)
+        """`pool` holds all rows, labeled or not, of which X holds some as numbers."""
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float, input_name="y")
+        columns = self._fit_representation(X, len(y), pool)
         self.mean_, self.spread_ = y.mean(), y.std() or 1.0
-        targets = (y - self.mean_) / self.spread_
-        plain = self._fit_process(X, targets[:, None], pool)
-        tried = min(plain.shape[1], 32)
-        forest = ExtraTreesRegressor(24, max_features=tried, random_state=self.random_state)
-        self.forest_ = as_plain_data(forest.fit(plain, targets))
+        targets = (y[:, None] - self.mean_) / self.spread_
+        self.ensemble_ = fit_ensemble(self.representation_, columns, targets, None, self.random_state).member
         return self
 
     def predict(self, X: Any) -> Array:
-        blend = self._blend(X, lambda plain: self.forest_.predict(plain)[:, None])
-        return self.mean_ + self.spread_ * blend[:, 0]
+        standardized = self._scores(X)[:, 0]
+        return self.mean_ + self.spread_ * standardized.astype(float)
 
 
-def _commonest_columns(X: Matrix) -> Array:
-    counts = np.bincount(X.indices, minlength=X.shape[1])
-    kept = np.clip(np.count_nonzero(counts), 1, MAX_SPARSE_COLUMNS)
-    return np.sort(np.argsort(-counts, kind="stable")[:kept])
+def _checked(X: Any) -> Data:
+    """The rows of a user who calls `fit` directly, with scikit-learn's checks if they are numbers."""
+    data = Data(X)
+    if data.is_table and np.asarray(data.original[:1]).dtype.kind != "c":
+        return data
+    return Data(check_array(X, accept_sparse="csr", allow_nd=True, ensure_all_finite="allow-nan"))
 
 
 def _sharpness(held_out: Array, numbers: Array) -> float:
-    """The factor on the scores whose softmax best predicts each label when it is left out.
-
-    A class's only label can't be predicted, and says nothing about the factor.
-    """
-    usable = np.flatnonzero(np.bincount(numbers)[numbers] > 1)
-    shifts = np.linspace(-1.5, 1.5, 13)
-    factors = 1.5 * (1 + np.log(held_out.shape[1])) * np.exp(shifts)
-    logits = factors[:, None, None] * np.ascontiguousarray(held_out[usable].T, np.float32)
-    fits = log_softmax(logits, axis=1)[:, numbers[usable], np.arange(len(usable))].sum(1)
-    return float(factors[np.argmax(fits - 3 * shifts**2)])
+    """The factor on the scores whose softmax best predicts the held-out labels: temperature scaling."""
+    log_changes = np.linspace(-1.5, 1.5, 13)
+    factors = 1.5 * (1 + np.log(held_out.shape[1])) * np.exp(log_changes)
+    scores = np.ascontiguousarray(held_out.T, np.float32)
+    log_proba = (log_softmax(np.float32(factor) * scores, axis=0) for factor in factors)
+    likelihoods = np.array([each[numbers, np.arange(len(numbers))].sum() for each in log_proba])
+    return float(factors[np.argmax(likelihoods - 3 * log_changes**2)])

@@ -25,15 +25,28 @@ class QuickForest:
         self.n_trees, self.seed = n_trees, seed
 
     def fit(self, X: Array, y: Any) -> Self:
+        self._fit(X, y)
+        return self
+
+    def fit_out_of_bag(self, X: Array, y: Any) -> Array:
+        """Fit, and return each row's probabilities from the trees whose bootstrap sample missed it."""
+        is_missed = self._fit(X, y)
+        votes, n_classes = self.class_of_[self.trees_.leaves(X)], len(self.classes_)
+        cells = (np.arange(len(X)) * n_classes + votes)[is_missed]
+        counts = np.bincount(cells, minlength=len(X) * n_classes).reshape(len(X), n_classes)
+        return counts / np.maximum(is_missed.sum(0), 1)[:, None]
+
+    def _fit(self, X: Array, y: Any) -> Array:
+        """Returns whether each tree missed each row."""
         if not 0 < len(X) == len(y):
             raise MetaalError(f"Give one or more rows and a label for each, not {len(y)} for {len(X)}.")
         self.classes_, numbers = np.unique(y, return_inverse=True)
         order = np.argsort(numbers, kind="stable")
         rows = np.ascontiguousarray(X[order], np.float32)
         work, state = Workspace.of(X.shape[1], len(self.classes_)), np.full(1, self.seed) * 2654435761 + 1
-        *nodes, self.class_of_ = _grow_forest(rows, numbers[order], self.n_trees, work, state)
+        *nodes, self.class_of_, copies = _grow_forest(rows, numbers[order], self.n_trees, work, state)
         self.trees_ = Trees(X.shape[1], *nodes)
-        return self
+        return copies[:, np.argsort(order)] == 0
 
     def predict_proba(self, X: Array) -> Array:
         return _vote(self.trees_.leaves(X), self.class_of_, len(self.classes_))
@@ -49,13 +62,13 @@ class QuickForest:
 
 @compiled(fastmath=True)
 def _grow_forest(X: Array, y: Array, n_trees: int, work: Workspace, state: Array) -> tuple[Array, ...]:
-    """The node tables of `Trees`, and each node's class. `y` is sorted."""
+    """The node tables of `Trees`, each node's class, and each tree's copies of each row. `y` is sorted."""
     n, size, roots = len(y), 2 * len(y) * n_trees, np.zeros(n_trees, np.uint32)
     column, threshold = np.empty(size, np.uint32), np.empty(size, np.float32)
     onward, class_of = np.empty((size, 3), np.uint32), np.empty(size, np.uint32)
-    copies, bag, spare = np.empty(n, np.float32), np.empty(n, np.uint32), np.empty(n, np.uint32)
+    samples, bag, spare = np.empty((n_trees, n), np.float32), np.empty(n, np.uint32), np.empty(n, np.uint32)
     spans, node = np.empty((2 * n, 3), np.int64), 0
-    for tree in range(n_trees):
+    for tree, copies in enumerate(samples):
         roots[tree], root, unused = node, node, node + 1
         n_drawn = _bootstrap(copies, bag, state)
         spans[0] = 0, n_drawn, 0
@@ -75,7 +88,7 @@ def _grow_forest(X: Array, y: Array, n_trees: int, work: Workspace, state: Array
                 spans[unused - root + 1] = middle, end, depth + 1
                 onward[node], unused = (unused, unused + 1, unused), unused + 2
             node += 1
-    return roots, column[:node], threshold[:node], onward[:node], class_of[:node]
+    return roots, column[:node], threshold[:node], onward[:node], class_of[:node], samples
 
 
 @compiled(inline="always")
