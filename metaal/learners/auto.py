@@ -14,7 +14,7 @@ from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners.class_names import NamePrior, name_prior_of
 from metaal.learners.ensemble import fit_ensemble, predictable
-from metaal.learners.representation import Columns, Representation
+from metaal.learners.representation import Columns, Representation, check_numbers
 from metaal.storage import storable
 
 
@@ -137,7 +137,7 @@ def _checked(X: Any) -> Data:
     data = Data(X)
     if data.is_table and np.asarray(data.original[:1]).dtype.kind != "c":
         return data
-    return Data(check_array(X, accept_sparse="csr", allow_nd=True, ensure_all_finite="allow-nan"))
+    return Data(check_numbers(X))
 
 
 def _sharpness(held_out: Array, numbers: Array) -> float:

@@ -1,8 +1,5 @@
 """Zero-shot classification: what the classes' names and descriptions say about a text."""
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,18 +16,6 @@ NAME_WEIGHT = 0.6
 ATTRACTION_TEMPERATURE, TEMPERATURE = 0.035, 0.07
 USUAL_WEIGHT, WEIGHT_SPREAD = 0.15, 0.3
 """The prior of the names' weight. It is low, since names that mislead must do no harm."""
-
-
-def class_texts(classes: Sequence[Any], descriptions: Mapping[Any, str]) -> list[str]:
-    """Each class in words, such as "card lost" for `cardLost`. A number or a single letter has none."""
-    parts = ((_as_words(name), descriptions.get(name, "")) for name in classes)
-    return [": ".join(filter(None, both)) for both in parts]
-
-
-def _as_words(name: Any) -> str:
-    if not isinstance(name, str) or not re.search(r"[^\W\d_]{2}|[^\W\x00-\x7f]", name):
-        return ""
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_/.-]", " ", name).lower().split())
 
 
 @storable("name_prior")

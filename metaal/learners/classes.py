@@ -1,5 +1,6 @@
 """From the user's labels to class numbers."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import isfinite
 from numbers import Real
@@ -66,3 +67,15 @@ def class_array(classes: Sequence[Any]) -> Array:
     """An array that keeps 0 and "0" apart."""
     mixed = len({isinstance(label, str) for label in classes}) > 1
     return np.array(classes, object if mixed else None)
+
+
+def class_texts(classes: Sequence[Any], descriptions: Mapping[Any, str]) -> list[str]:
+    """Each class in words, such as "card lost" for `cardLost`. A number or a single letter has none."""
+    parts = ((_as_words(name), descriptions.get(name, "")) for name in classes)
+    return [": ".join(filter(None, both)) for both in parts]
+
+
+def _as_words(name: Any) -> str:
+    if not isinstance(name, str) or not re.search(r"[^\W\d_]{2}|[^\W\x00-\x7f]", name):
+        return ""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_/.-]", " ", name).lower().split())

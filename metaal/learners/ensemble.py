@@ -128,7 +128,8 @@ def _fit_process(
     rng: np.random.Generator,
 ) -> Fit:
     X = columns.extended
-    process = KernelRegression.tuned(X, targets, rng, representation.groups(X.shape[1]), representation.by_angle)
+    groups = representation.groups(X.shape[1])
+    process = KernelRegression.tuned(X, targets, rng, groups, representation.by_angle)
     if names is None:
         return Fit(ProcessMember(process, None, 0.0), process.fit(X, targets, rng))
     # The process is linear in its targets, so one fit serves for any weight of the names.

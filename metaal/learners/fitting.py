@@ -10,28 +10,47 @@ import numpy as np
 from metaal.arrays import Array, Rows, from_tensor
 from metaal.data import Data
 from metaal.errors import MetaalError
-from metaal.learners.classes import class_array, class_numbers, sorted_classes
+from metaal.learners.classes import class_array, class_numbers, class_texts, sorted_classes
 from metaal.learners.evidence import Evidence
 from metaal.learners.model import GivenProba, Model
 
 
-def fit_model(learner: Any, evidence: Evidence, targets: Array, columns: Array) -> Model:
+def fit_classifier(learner: Any, evidence: Evidence) -> Model | None:
+    """None until two classes have a label, unless the learner can start from the names of the classes."""
+    labels, seen = fitting_labels(evidence.classes), np.unique(evidence.y)
+    if texts := _telling_names(learner, evidence):
+        names = dict(zip(labels.tolist(), texts, strict=True))
+        return fit_model(learner, evidence, labels[evidence.y], np.arange(len(labels)), names=names)
+    return fit_model(learner, evidence, labels[evidence.y], seen) if len(seen) > 1 else None
+
+
+def _telling_names(learner: Any, evidence: Evidence) -> list[str]:
+    """The classes in words, if the learner can compare them with texts in the rows."""
+    if not getattr(learner, "learns_from_names", False) or not evidence.data.is_table:
+        return []
+    has_text = any(block.kind in ("letters", "meaning") for block in evidence.data.encoder.blocks)
+    texts = class_texts(evidence.classes, evidence.descriptions)
+    return texts if has_text and len(texts) > 1 and any(texts) else []
+
+
+def fit_model(learner: Any, evidence: Evidence, targets: Array, columns: Array, **options: Any) -> Model:
     """A copy of `learner`, fitted to `targets`. `columns` are the numbers of the classes among them."""
     unfitted = Model(learner, len(evidence.classes), columns, encodes_for_itself(learner))
-    return fitted_copy(unfitted, evidence.data, evidence.rows, targets)
+    return fitted_copy(unfitted, evidence.data, evidence.rows, targets, **options)
 
 
-def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array) -> Model:
+def fitted_copy(model: Model, data: Data, rows: Rows, targets: Array, **options: Any) -> Model:
     """`model` with a fresh copy of its estimator, fitted to these rows."""
     from sklearn.base import clone
 
     estimator = clone(model.estimator, safe=False)
-    unlabeled = {"pool": data} if getattr(estimator, "learns_from_pool", False) else {}
+    if getattr(estimator, "learns_from_pool", False):
+        options["pool"] = data
     if 2 * len(model.columns) > len(rows):
         # This is how every job with many classes starts. `catch_warnings` would be unsafe in threads.
         warnings.filterwarnings("ignore", "The number of unique classes is greater", UserWarning)
     fitted = replace(model, estimator=estimator, targets=targets)
-    fitted.call(estimator.fit, model.inputs(data, rows), targets, **unlabeled)
+    fitted.call(estimator.fit, model.inputs(data, rows), targets, **options)
     return fitted
 
 

@@ -25,6 +25,8 @@ def members_of(model: Model, data: Data, labeled: Rows, y: Array, rng: np.random
 
     steps = model.estimator if isinstance(model.estimator, Pipeline) else Pipeline([("", model.estimator)])
     outputs = _own_members(steps[-1], int(rng.integers(2**31)))
+    if outputs is None and model.n_classes and model.targets is not None and len(np.unique(y)) < 2:
+        return lambda rows: iter([model.proba(data, rows)] * 2)  # It rests on the class names alone.
     if outputs is None:
         refits = [_refit(model, data, labeled, y, rng) for _ in range(REFITS)]
         return lambda rows: (m.proba(data, rows) if m.n_classes else m.predict(data, rows) for m in refits)

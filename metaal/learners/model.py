@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from metaal.arrays import Array, Rows, top_two
+from metaal.arrays import Array, Rows, row_softmax, top_two
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.storage import storable
@@ -99,10 +99,10 @@ class Model:
             from sklearn import config_context
 
             with config_context(assume_finite=True):  # A NaN in the inputs shows in the outputs.
-                return _softmax(self._scores(inputs))
+                return row_softmax(self._scores(inputs))
         if self._has_proba:
             return np.asarray(self.estimator.predict_proba(inputs))
-        return _softmax(self._scores(inputs).astype(float))
+        return row_softmax(self._scores(inputs).astype(float))
 
     def _scores(self, inputs: Any) -> Array:
         scores = np.asarray(self.estimator.decision_function(inputs))
@@ -115,15 +115,6 @@ class Model:
                 "Check its settings, the scale of X, and whether X has a NaN."
             )
         return outputs
-
-
-def _softmax(scores: Array) -> Array:
-    """Works class by class, since numpy reduces over a short last axis slowly."""
-    odds = np.array(scores.T, order="C")
-    odds -= odds.max(0)
-    np.exp(odds, out=odds)
-    odds /= odds.sum(0)
-    return odds.T
 
 
 def _is_softmax_of_scores(estimator: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import check_array
 
 from metaal.arrays import Array, Matrix
 from metaal.data import Data
@@ -57,7 +58,7 @@ class Representation:
         return self._joined(self.landmarks.sample[:EXAMPLES], self.landmarks.extra_sample)
 
     def groups(self, n_extended: int) -> Array:
-        """A number for each extended column. Those of a sentence vector mean little alone, so they share one."""
+        """A number for each extended column. A sentence vector's mean little alone, so they share one."""
         groups = np.arange(n_extended)
         for kind, columns in self.landmarks.text_blocks:
             if kind == "meaning":
@@ -72,27 +73,21 @@ class Representation:
         if self.layout is not None and self.layout.encoder is not None:
             return Data(X, like=self.layout)
         data = Data(X)
-        if self.layout is None and data.is_table:
+        if data.is_table and self.layout is None:
             raise MetaalError(
                 "This model was fitted to the encoded rows of a table, and can't read the table itself. "
                 "Use `loop.predict(rows)` or `loop.predictor`, which encode new rows as X was."
             )
-        numbers = _as_numbers(data.original) if data.is_table else data.matrix
+        is_suspect = data.is_table or (data.original.ndim == 1 and self.width > 1)
+        numbers = check_numbers(X) if is_suspect else data.matrix
         if numbers.shape[1] != self.width:
-            raise MetaalError(
-                f"X has {numbers.shape[1]} features, but the model is expecting {self.width} features as input."
-            )
-        return Data(numbers) if self.layout is None else Data(numbers, like=self._flat_layout())
-
-    def _flat_layout(self) -> Any:
-        return replace(self.layout, row_shape=(self.width,))
+            raise MetaalError(f"X has {numbers.shape[1]} columns, but the model was fitted to {self.width}.")
+        return Data(numbers, like=self.layout and replace(self.layout, row_shape=(self.width,)))
 
 
-def _as_numbers(table: Any) -> Array:
-    try:
-        return np.asarray(table, float).reshape(len(table), -1)
-    except ValueError as error:
-        raise MetaalError(f"This model was fitted to numbers, but X holds something else: {error}") from error
+def check_numbers(X: Any) -> Matrix:
+    """scikit-learn's checks of an array, which here may have gaps."""
+    return check_array(X, accept_sparse="csr", allow_nd=True, ensure_all_finite="allow-nan")
 
 
 def _commonest_columns(X: Matrix) -> Array:

@@ -10,7 +10,7 @@ from metaal.data import Data
 from metaal.learners import LEARNERS, Model
 from metaal.learners.classes import class_array, class_numbers, is_class, plain_values
 from metaal.learners.evidence import Evidence
-from metaal.learners.fitting import adopt_model, adopt_proba, fit_model, fitting_labels, require_scores
+from metaal.learners.fitting import adopt_model, adopt_proba, fit_classifier, fitting_labels, require_scores
 from metaal.learners.model import Constant
 from metaal.targets.target import Target, bad_label
 
@@ -112,10 +112,7 @@ class Classification(Target):
         require_scores(learner)
 
     def fit(self, learner: Any, evidence: Evidence) -> Model | None:
-        seen = np.unique(evidence.y)
-        if len(seen) < 2:
-            return None
-        return fit_model(learner, evidence, fitting_labels(evidence.classes)[evidence.y], seen)
+        return fit_classifier(learner, evidence)
 
     def fallback(self, evidence: Evidence) -> Model:
         only = evidence.y[:1] if len(evidence.y) else np.zeros(1, np.intp)

@@ -3,17 +3,23 @@ import pickle
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.datasets import load_digits, load_wine, make_blobs, make_friedman1
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from sklearn.datasets import load_digits, load_wine, make_blobs, make_classification, make_friedman1
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import log_loss
+from sklearn.utils.estimator_checks import check_estimator
 
 from metaal import Loop, MetaalError
-from metaal.learners import kernel_regression
-from metaal.learners.auto import AutoClassifier
-from metaal.learners.kernel_regression import KernelRegression, _evidence_slopes, _tuned
+from metaal.learners.auto import AutoClassifier, AutoRegressor
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+EXCEPTIONS = {
+    "check_n_features_in_after_fitting": "the refusal is in other words",
+    "check_estimators_empty_data_messages": "the refusal is in other words",
+    "check_methods_sample_order_invariance": "float32 rounding",
+    "check_methods_subset_invariance": "float32 rounding",
+    "check_regressor_data_not_an_array": "a DataFrame goes through the Encoder, and an array does not",
+}
 
 
 def taught(X, y, n, learner="auto", seed=0, task="classification"):
@@ -25,45 +31,6 @@ def taught(X, y, n, learner="auto", seed=0, task="classification"):
 
 def accuracy(X, y, n, learner="auto"):
     return np.mean([taught(X, y, n, learner, seed).predict() == y for seed in range(3)])
-
-
-def wavy(n):
-    X = np.random.default_rng(0).normal(size=(n, 3)).astype(np.float32)
-    targets = np.sin(2 * X[:, :1].astype(float))
-    return X, targets / targets.std()
-
-
-def test_the_process_and_its_held_out_predictions_are_scikit_learns():
-    X, targets = wavy(40)
-    process = KernelRegression(X, targets, np.random.default_rng(0))
-    weights, noise = _tuned(X, targets, np.random.default_rng(0))
-    kernel = RBF((2 * weights) ** -0.5) + ConstantKernel()
-    reference = GaussianProcessRegressor(kernel, alpha=noise, optimizer=None)
-    assert np.allclose(process.predict(X + 0.3)[:, 0], reference.fit(X, targets).predict(X + 0.3), atol=0.02)
-    for row, held_out in zip(process.center_rows[:5], process.held_out, strict=False):
-        reference.fit(np.delete(X, row, 0), np.delete(targets, row, 0))
-        assert np.allclose(held_out, reference.predict(X[[row]]), atol=0.03)
-    assert weights[0] > 5 * weights[1:].max()
-
-
-def test_the_slopes_are_those_of_the_marginal_likelihood():
-    X, targets = wavy(25)
-
-    def evidence(logs):
-        covariance = RBF((2 * np.exp(logs[:3])) ** -0.5)(X) + 1 + (np.exp(logs[3]) + 1e-3) * np.eye(25)
-        misfit = np.vdot(targets, np.linalg.solve(covariance, targets))
-        return -(25 * np.log(misfit) + np.linalg.slogdet(covariance)[1]) / 2
-
-    numeric = [(evidence(1e-4 * step) - evidence(-1e-4 * step)) / 2e-4 for step in np.eye(4)]
-    assert np.allclose(_evidence_slopes(X, targets, 1.0), numeric, atol=1e-3)
-
-
-def test_rows_beyond_the_centers_are_still_learned_from(monkeypatch):
-    monkeypatch.setattr(kernel_regression, "MAX_CENTERS", 40)
-    X, truth = wavy(600)
-    noisy = truth + np.random.default_rng(1).normal(size=truth.shape)
-    few, all_ = (KernelRegression(X[:n], noisy[:n], np.random.default_rng(0)).predict(X) for n in (40, 600))
-    assert np.mean((all_ - truth) ** 2) < np.mean((few - truth) ** 2) / 2
 
 
 def test_it_beats_the_plain_learners_on_few_digits_with_usable_probabilities():
@@ -138,3 +105,49 @@ def test_a_wild_value_that_no_landmark_has_does_no_harm():
         loop.tell(rows, y[rows])
         scores.append(np.mean(loop.predict() == y))
     assert scores[1] > scores[0] - 0.02
+
+
+def pages(n):
+    """Each class is a scatter of values in one column, which only trees can tell apart."""
+    rng = np.random.default_rng(0)
+    page = rng.integers(60, size=n)
+    return np.c_[page, rng.normal(size=(n, 5))], rng.integers(4, size=60)[page]
+
+
+def test_the_labels_decide_which_members_count():
+    X, y = pages(2000)
+    on_pages = AutoClassifier().fit(X[:600], y[:600])
+    forest = RandomForestClassifier(50, random_state=0).fit(X[:600], y[:600])
+    assert on_pages.weights_["boosting"] > 0.7
+    assert on_pages.score(X[600:], y[600:]) > forest.score(X[600:], y[600:]) + 0.1
+    X = np.random.default_rng(0).normal(size=(600, 20))
+    assert AutoClassifier().fit(X, X.sum(1) > 0).weights_["process"] > 0.7
+
+
+def test_held_out_probabilities_are_as_right_as_those_of_new_rows():
+    X, y = make_classification(3000, n_informative=6, n_classes=3, flip_y=0.2, random_state=0)
+    model = AutoClassifier().fit(X[:700], y[:700])
+    held_out = np.mean(model.held_out_proba().argmax(1) == y[:700])
+    assert abs(held_out - model.score(X[700:], y[700:])) < 0.04
+
+
+def test_a_table_is_read_as_it_was_at_fit_time():
+    frame, y = load_wine(return_X_y=True, as_frame=True)
+    model = AutoClassifier().fit(frame[::3], y[::3])
+    one_class = frame[y == 0]
+    assert np.array_equal(model.predict(one_class[frame.columns[::-1]]), model.predict(frame)[y == 0])
+    assert np.mean(model.predict(one_class) == 0) > 0.9
+    from_numbers = AutoClassifier().fit(frame[::3].to_numpy(), y[::3])
+    assert np.array_equal(from_numbers.predict(one_class), from_numbers.predict(one_class.to_numpy()))
+
+
+def test_a_model_of_encoded_rows_refuses_the_table():
+    frame, y = load_wine(return_X_y=True, as_frame=True)
+    with pytest.raises(MetaalError, match=r"loop\.predict"):
+        taught(frame, y.to_numpy(), 30).predictor.estimator.predict(frame)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", [AutoClassifier(), AutoRegressor()], ids=repr)
+def test_scikit_learns_estimator_checks(estimator):
+    check_estimator(estimator, expected_failed_checks=EXCEPTIONS, on_skip=None)

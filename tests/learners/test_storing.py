@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 
 from metaal import MetaalError
 from metaal.jobs import make_job
-from metaal.learners.storing import as_plain_data
+from metaal.learners.plain import as_plain_data
 from metaal.storage import dumps, loads
 
 X, Y = load_wine(return_X_y=True)
