@@ -1,12 +1,13 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
 
 from metaal import __version__
-from metaal.cli import comparing, labeling, training
+from metaal.cli import comparing, exchange, labeling, page, training
 from metaal.errors import MetaalError
 
 app = typer.Typer(
@@ -15,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (comparing, training, labeling):
+for module in (comparing, training, exchange, page, labeling):
     app.add_typer(module.commands)
 
 
@@ -35,6 +36,10 @@ def _options(
 
 
 def main() -> None:
+    # Redirected output on Windows has a code page that lacks most letters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except MetaalError as error:

@@ -1,96 +1,61 @@
-"""A project's classes, and which of them a label means."""
+"""The classes in labels: spelling them as the project does, and renaming and deleting them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from sqlite3 import Connection
+from typing import Any
 
-from metaal.errors import MetaalError, unknown
-from metaal.project.spelling import gist, one_slip_apart, tidy
-
-MAX_CLASSES = 1_000
-MAX_NAME_LENGTH = 200
-SKIP, REJECT = "(skip)", "(reject)"
-"""What to write in the place of a label."""
-
-
-class Classes:
-    """The classes as they are within one transaction."""
-
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-        self._read()
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.numbers)
-
-    def find(self, label: str) -> str | None:
-        """The class that `label` spells, now or before it was renamed."""
-        if tidy(label) in self.numbers:
-            return tidy(label)
-        alike = self._by_gist.get(gist(label), [])
-        if len(alike) > 1:
-            raise MetaalError(f"{label!r} may mean {alike[0]!r} or {alike[1]!r}. Spell it as one of them.")
-        return alike[0] if alike else self._former.get(gist(label))
-
-    def require(self, label: str) -> str:
-        if (name := self.find(label)) is None:
-            raise unknown("class", label, self.names)
-        return name
-
-    def lookalike(self, label: str) -> str | None:
-        """Another class of which `label` may be a typo."""
-        return next((name for name in self.numbers if name != label and one_slip_apart(name, label)), None)
-
-    def add(self, name: str) -> None:
-        name = _checked(name)
-        if name in self.numbers:
-            return
-        if len(self.numbers) >= MAX_CLASSES:
-            raise MetaalError(
-                f"{name!r} would be class {MAX_CLASSES + 1:,}, and the limit is {MAX_CLASSES:,}. "
-                "Check that the labels are categories, and not measurements or free text."
-            )
-        self._note(self._db.execute("INSERT INTO classes (name) VALUES (?)", [name]).lastrowid or 0, name)
-
-    def rename(self, old: str, new: str, merge: bool = False) -> None:
-        old, new = self.require(old), _checked(new)
-        if new != old and new in self.numbers and not merge:
-            raise MetaalError(
-                f"There is a class {new!r} already. To join the two for good, "
-                "run `metaal classes PROJECT --rename OLD NEW --merge`."
-            )
-        # An answers file that was written earlier still means this class.
-        self._db.execute("REPLACE INTO former_names VALUES (?, ?)", [old, self.numbers[old]])
-        self._db.execute("UPDATE classes SET name = ? WHERE name = ?", [new, old])
-        self._read()
-
-    def _read(self) -> None:
-        self.numbers: dict[str, int] = {}
-        self._by_gist: dict[str, list[str]] = defaultdict(list)
-        for number, name in self._db.execute("SELECT min(class), name FROM classes GROUP BY name ORDER BY 1"):
-            self._note(number, name)
-        renamed = self._db.execute("SELECT f.name, c.name FROM former_names f JOIN classes c USING (class)")
-        self._former = {gist(old): new for old, new in renamed}
-
-    def _note(self, number: int, name: str) -> None:
-        self.numbers[name] = number
-        self._by_gist[gist(name)].append(name)
+from metaal.errors import MetaalError
+from metaal.project import recording
+from metaal.project.answers import Answer
+from metaal.project.base import ProjectBase
+from metaal.project.store import history, state
+from metaal.project.store.classes import Classes
+from metaal.project.store.rows import rewrite_suggestions
 
 
-def commonest_first(labels: Iterable[str]) -> list[str]:
-    """The distinct labels, in the order in which they should become classes: the first spelling wins."""
-    counts = Counter(labels)
-    families: Counter[str] = Counter()
-    for label, count in counts.items():
-        families[gist(label)] += count
-    return sorted(counts, key=lambda it: (-families[gist(it)], -counts[it], len(tidy(it)), it.swapcase()))
+def known_label(project: ProjectBase, db: Connection, row: int, label: Any) -> Any:
+    """The label in its plain form. It must be one that this row can have, and use no unknown class."""
+    target, classes = project.target, Classes(db)
+    [label] = target.check([label], [row])
+    label = target.parse(label, *project.texts([row]))
+    return target.renamed(label, {name: classes.require(name) for name in target.classes_in(label)})
 
 
-def _checked(name: str) -> str:
-    name = tidy(name)
-    if not name or gist(name) in (SKIP, REJECT):
-        raise MetaalError(f"A class can't be called {name!r}. Choose another name.")
-    if len(name) > MAX_NAME_LENGTH:
-        raise MetaalError(f"The label {name[:40]!r}... is over {MAX_NAME_LENGTH} characters. Shorten it.")
-    return name
+def add_class(project: ProjectBase, db: Connection, name: str, description: str | None = None) -> None:
+    if not project.target.has_classes:
+        raise MetaalError(f"The labels of a {project.layout.task} project have no classes.")
+    classes = Classes(db)
+    classes.add(name)
+    if description is not None:
+        classes.describe(name, description)
+
+
+def rename_class(project: ProjectBase, db: Connection, old: str, new: str, merge: bool) -> None:
+    target = project.target
+    old, new = Classes(db).rename(old, new, merge)
+    for rewrite in (history.rewrite_labels, rewrite_suggestions):
+        rewrite(db, lambda label: target.renamed(label, {old: new}))
+
+
+def delete_class(project: ProjectBase, db: Connection, name: str) -> int:
+    """Take a class out of the labels, as one step. A row whose whole label it was is opened again."""
+    target, classes = project.target, Classes(db)
+    name = classes.require(name)
+    changed = []
+    for row, label in state.snapshot(db).labels.items():
+        if name in target.classes_in(label):
+            rest = target.without(label, name)
+            changed.append(Answer(row, "open" if rest is None else "labeled", rest, settles=True))
+    recording.record(db, changed, project.author)
+    rewrite_suggestions(db, lambda label: target.without(label, name))
+    classes.delete(name)
+    return len(changed)
+
+
+def restore_classes(project: ProjectBase, db: Connection, rows: Sequence[int]) -> None:
+    """After an undo, a label may stand again whose class was deleted."""
+    classes, target = Classes(db), project.target
+    for standing in history.standings(db, rows).values():
+        if standing.state == "labeled":
+            for name in target.classes_in(standing.label):
+                classes.add(name)

@@ -1,11 +1,13 @@
 """Answers that deserve a second look."""
 
-from collections import Counter
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from metaal.project.base import ProjectBase
+from metaal.project.store import history
 
-from metaal.project.model import ProjectModel
+if TYPE_CHECKING:
+    from metaal.project.model import ProjectModel
 
 FOLDS = 5
 # The strategy chooses hard rows, on which a model often disagrees with a right answer, but mildly.
@@ -13,35 +15,56 @@ ODDS_AGAINST = 10
 FEWEST_EXAMPLES = 4
 
 
-class Mistake(NamedTuple):
+@dataclass(frozen=True)
+class Mistake:
     row: int
-    label: str
-    suggested: str
+    label: Any
+    suggested: Any
     confidence: float
 
 
-def likely_mistakes(model: ProjectModel) -> list[Mistake]:
+def likely_mistakes(project: ProjectBase) -> list[Mistake]:
     """The labels that a model trained on the others most firmly contradicts, the worst first.
 
     Audit rows are left out: to correct only those on which the model disagrees would flatter the model.
     So are rows that have had their second look.
     """
-    with model.table.database.reading() as db:
-        query = (
-            "SELECT row FROM history WHERE state = 'labeled' AND NOT undone GROUP BY row HAVING count(*) > 1"
-        )
-        seen_twice = {row for (row,) in db.execute(query)}
-    counts = Counter(model.trained.values())
-    if not model.can_predict or len(model.trained) < 2 * FOLDS:
+    state = project.state()
+
+    def compute() -> list[Mistake]:
+        with project.model(state) as model:
+            return _cross_validated(model)
+
+    found = state.cached("mistakes", state.fit_key, list[Mistake], compute)
+    with project.database.reading() as db:
+        seen_twice = history.labeled_twice(db)
+    return [it for it in found if it.row not in seen_twice]
+
+
+def _cross_validated(model: "ProjectModel") -> list[Mistake]:
+    trained = model.state.trained
+    if len(trained) < 2 * FOLDS or not model.can_predict or None in model.predict_rows([0]).confidence:
         return []
-    # Sorted by class and dealt out in turn, each class is spread over the folds.
-    rows = sorted(model.trained, key=lambda row: (model.trained[row], row))
-    classes, found = model.loop.classes.tolist(), []
-    for held_out in (rows[fold::FOLDS] for fold in range(FOLDS)):
-        others = model.trained_on(np.setdiff1d(rows, held_out).tolist())
-        for row, proba in zip(held_out, others.predict_proba(model.features[held_out]), strict=True):
-            label, best = model.trained[row], proba.argmax()
-            odds = proba[best] / max(proba[classes.index(label)], 1e-9)
-            if odds >= ODDS_AGAINST and counts[label] >= FEWEST_EXAMPLES and row not in seen_twice:
-                found.append((odds, Mistake(row, label, classes[best], float(proba[best]))))
-    return [mistake for _, mistake in sorted(found, reverse=True)]
+    # Sorted by label and dealt out in turn, each class is spread over the folds.
+    rows = sorted(trained, key=lambda row: (str(trained[row]), row))
+    found = [it for fold in range(FOLDS) for it in _contradicted(model, rows[fold::FOLDS])]
+    return [mistake for _, mistake in sorted(found, key=lambda it: -it[0])]
+
+
+def _contradicted(model: "ProjectModel", held_out: list[int]) -> list[tuple[float, Mistake]]:
+    """Each with the odds against its label."""
+    from metaal.project.model import predictions
+
+    trained, target, data = model.state.trained, model.target, model.rows.data_of(held_out)
+    predictor = model.trained_on(sorted(trained.keys() - set(held_out))).predictor
+    given = [trained[row] for row in held_out]
+    of_given = target.likelihood(predictor.model, data, target.encode(given, predictor.classes))
+    found = []
+    for row, label, best, of_best, of_label in zip(
+        held_out, given, *predictions(predictor, data), of_given, strict=True
+    ):
+        odds = of_best / max(of_label, 1e-9)
+        is_well_known = all(model.class_counts[name] >= FEWEST_EXAMPLES for name in target.classes_in(label))
+        if odds >= ODDS_AGAINST and is_well_known:
+            found.append((odds, Mistake(row, label, best, of_best)))
+    return found

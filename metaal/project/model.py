@@ -1,125 +1,178 @@
-"""A project's state as a `Loop`, and what its model says."""
+"""A project's state as a `Loop`, and what its one fitted model says."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from math import inf
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from metaal.arrays import Array, Rows
+from metaal.arrays import Rows
+from metaal.data import Data
 from metaal.loop import Loop
 from metaal.policies import Policy
-from metaal.project import ledger
-from metaal.project.accuracy import Accuracy, estimate_accuracy
-from metaal.project.classes import Classes
-from metaal.project.settings import Layout, Settings, load
-from metaal.project.table import Table
+from metaal.predictor import Predictor
+from metaal.project.answers import class_counts
+from metaal.project.audit.measures import Audit
+from metaal.project.audit.results import Accuracy, ClassQuality
+from metaal.project.audit.sample import Sample, fair_sample
+from metaal.project.current import ProjectState
+from metaal.project.encoded import EncodedRows
+from metaal.project.settings import Settings
+from metaal.project.store.database import Database
+from metaal.targets import Target, target_named
 
-# Predictions hardly change from one batch to the next even while there is much to gain, so look further back.
-LOOK_BACK_LABELS, LOOK_BACK_SHARE = 30, 0.25
-ROWS_COMPARED = 2_000
 
-
-@dataclass(frozen=True)
-class Stability:
-    """How well the predictions agree with those made `labels` labels ago, by Cohen's kappa."""
-
-    agreement: float
-    labels: int
+class Predictions(NamedTuple):
+    labels: list[Any]
+    confidence: list[float | None]
+    """The probability that the model gives to each label, if it gives any."""
 
 
 class ProjectModel:
-    """Keeps the features and the last fit in memory. Call `refresh` before use, from one thread at a time."""
+    """Keeps the last fit in memory. Call `refresh` before use, from one thread at a time."""
 
-    def __init__(self, table: Table, layout: Layout) -> None:
-        self.table, self.layout = table, layout
-        self.features = table.features(layout.width)
-        self._recipe: tuple[object, ...] = ()
-        self._stability: tuple[object, Stability | None] = (None, None)
+    def __init__(self, database: Database, encoded_rows: Callable[[], EncodedRows]) -> None:
+        self.database, self._encoded_rows = database, encoded_rows
+        self._latest_loop: tuple[tuple[Any, ...], Loop] | None = None
+        self._told: list[tuple[int, Any]] | None = []
 
-    def refresh(self) -> None:
-        """Catch up with the project file."""
-        with self.table.database.reading() as db:
-            self.settings, self.now, classes = load(db, Settings), ledger.snapshot(db), Classes(db).names
-            policy = db.execute(
-                "SELECT policy FROM policies WHERE name = ?", [self.settings.strategy]
-            ).fetchone()
-        if self._recipe != (recipe := (self.settings, classes, policy)):
-            self.loop = self._new_loop(classes, policy and policy[0])
-            self.random_order = self._random_order()
-            self._recipe = recipe
-        self.n_open = self.layout.n_rows - len(self.now.taken)
-        # Once no row is left there is nothing to estimate, and the model may as well learn from them all.
-        audit = self.now.audit if self.n_open else set()
-        self.audited = {row: label for row, label in self.now.labels.items() if row in audit}
-        self.trained = {row: label for row, label in self.now.labels.items() if row not in audit}
-        self._tell_loop(audit)
+    def refresh(self, state: ProjectState | None = None) -> None:
+        """Catch up with the project file, or with a state that was just read from it."""
+        self.state, self.rows = state or ProjectState(self.database), self._encoded_rows()
+        if self.state.layout.n_rows != self.rows.layout.n_rows:  # Rows were added in between.
+            self.refresh()
+        for name, member in vars(type(self)).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    @property
+    def target(self) -> Target:
+        return target_named(self.state.layout.task)
+
+    @cached_property
+    def loop(self) -> Loop:
+        """To the loop, audit rows are open rows like any other, unless they were rejected."""
+        loop, state, audit = self._loop_for_settings(), self.state, self.state.audit
+        loop.forget(np.concatenate([loop.pending, loop.skipped, loop.rejected]))
+        # Any change of the answers costs a fit, and their order matters to some jobs.
+        if self._told != (answers := list(state.trained.items())):
+            self._told = None
+            loop.forget(loop.labeled)
+            loop.tell(list(state.trained), list(state.trained.values()))
+            self._told = answers
+        loop.skip([row for row in state.rows.skipped + state.rows.disputed if row not in audit])
+        loop.reject(state.rows.rejected)
+        loop.hold([row for row in state.rows.pending if row not in audit])
+        return loop
 
     @property
     def can_predict(self) -> bool:
-        """With one class seen, the model would give it to every row, with a confidence of 1."""
-        return len(set(self.trained.values())) > 1
+        """With one class seen and nothing else to go by, the model would give it to every row."""
+        return self.loop.model is not None
 
-    def predict(self, features: Array) -> tuple[Array, Array]:
-        return predictions(self.loop, features)
+    def predict_rows(self, rows: Sequence[int], loop: Loop | None = None) -> Predictions:
+        """For the project's own rows. Their suggestions count too, which new rows don't have."""
+        predictor = (loop or self.loop).predictor
+        if self.rows.suggestions is None:
+            return predictions(predictor, self.rows.data_of(rows))
+        labels, confidence = predictions(predictor, self.rows.data)
+        return Predictions([labels[row] for row in rows], [confidence[row] for row in rows])
 
-    def accuracy(self) -> Accuracy | None:
-        if not self.audited or not self.trained:
-            return None
-        predicted, _ = self.predict(self.features[list(self.audited)])
-        correct = int((predicted == np.array(list(self.audited.values()))).sum())
-        watched = bool(self.settings.target)
-        return estimate_accuracy(
-            correct, len(self.audited), left=self.n_open, trained=len(self.trained), watched=watched
-        )
+    def likeliest_classes(self, rows: Sequence[int], n: int) -> list[list[str]]:
+        predictor = self.loop.predictor
+        proba = predictor.predict_proba(self.rows.data_of(rows))
+        # A row may have several parts, such as words, each with probabilities of its own.
+        if not isinstance(proba, np.ndarray) or proba.ndim != 2:
+            return [[] for _ in rows]
+        return list(predictor.classes_[np.argsort(-proba, axis=1)[:, :n]].tolist())
 
-    def stability(self) -> Stability | None:
-        """None until there are enough labels to look back on. It takes a fit, so the result is kept."""
-        back = max(LOOK_BACK_LABELS, int(LOOK_BACK_SHARE * len(self.trained)))
-        if len(self.trained) - max(back, self.now.n_from_data) < back:
-            return None
-        if self._stability[0] != (state := (self._recipe, list(self.trained.items()))):
-            sample = self.features[self.random_order[:ROWS_COMPARED]]
-            before, _ = predictions(self.trained_on(sorted(list(self.trained)[:-back])), sample)
-            self._stability = state, Stability(_kappa(self.predict(sample)[0], before), back)
-        return self._stability[1]
-
-    def trained_on(self, rows: Sequence[int], features: Array | None = None) -> Loop:
-        """The same learner, told only some of the labels. `features` replace the stored ones of `rows`."""
-        X = self.features[rows] if features is None else features
-        loop = Loop(X, self.settings.learner, "random", self.settings.seed, classes=self.loop.classes)
-        loop.tell(np.arange(len(rows)), [self.trained[row] for row in rows])
+    def trained_on(self, rows: Sequence[int]) -> Loop:
+        """The same learner on the same data, told only some of the labels."""
+        loop = self._new_loop("random")
+        loop.tell(rows, [self.state.trained[row] for row in rows])
         return loop
 
     @cached_property
-    def groups(self) -> Array | None:
-        return None if self.layout.group is None else self.table.groups()
+    def open_rows(self) -> Rows:
+        is_open = np.ones(self.state.layout.n_rows, bool)
+        is_open[self.state.rows.taken] = False
+        return np.flatnonzero(is_open)
 
-    def _new_loop(self, classes: list[str], policy: str | None) -> Loop:
-        strategy = Policy.from_json(policy) if policy else self.settings.strategy
-        return Loop(self.features, self.settings.learner, strategy, self.settings.seed, classes=classes)
+    @property
+    def audit_rows_out(self) -> set[int]:
+        """The audit rows that are answered or pending. The others were released, and are open again."""
+        return self.state.audit.intersection(self.state.rows.taken)
 
-    def _random_order(self) -> Rows:
-        # A stream of its own, so that no strategy's draws can coincide with it.
-        [stream] = np.random.default_rng(self.settings.seed).spawn(1)
-        return stream.permutation(self.layout.n_rows)
+    @property
+    def budget_left(self) -> float:
+        return (self.state.settings.budget or inf) - self.state.rows.spending.committed + 1e-9
 
-    def _tell_loop(self, audit: set[int]) -> None:
-        """To the loop, audit rows are open rows like any other."""
-        self.loop.forget(self.loop.pool().closed)
-        self.loop.tell(list(self.trained), list(self.trained.values()))
-        self.loop.skip(self.now.skipped)
-        self.loop.reject(self.now.rejected)
-        self.loop.hold([row for row in self.now.pending if row not in audit])
+    @cached_property
+    def sample(self) -> Sample:
+        return fair_sample(self.rows.tickets, self.open_rows, self.state.rows)
+
+    @cached_property
+    def audit(self) -> Audit | None:
+        """None until an audit row has a label and there is a model, and again once no row is open."""
+        if not self.state.n_open or not self.sample.labels or not self.can_predict:
+            return None
+        rows = [*self.sample.labels, *self.sample.unknown]
+        predicted = dict(zip(rows, self.predict_rows(rows).labels, strict=True))
+        return Audit(self.sample, predicted, self.target, watched=bool(self.state.settings.target))
+
+    @cached_property
+    def accuracy(self) -> Accuracy | None:
+        """None too for labels without classes, which are hardly ever exactly right."""
+        if not self.target.has_classes or self.audit is None:
+            return None
+        rows = self.state.rows
+        return self.audit.accuracy(n_chosen=len(rows.taken) - len(rows.rejected) - self.sample.size)
+
+    @cached_property
+    def by_class(self) -> dict[str, ClassQuality]:
+        return (
+            self.audit.by_class(self.class_counts, aim=self.state.settings.target or 1) if self.audit else {}
+        )
+
+    @cached_property
+    def class_counts(self) -> dict[str, int]:
+        return class_counts(
+            ((label, 1) for label in self.state.rows.labels.values()), self.state.classes, self.target
+        )
+
+    def _loop_for_settings(self) -> Loop:
+        """The latest one, which knows its latest fit, unless something that it was made with has changed."""
+        state, settings = self.state, self.state.settings
+        recipe = self.rows, state.classes, state.policy, settings.strategy, settings.learner, settings.seed
+        if self._latest_loop is None or self._latest_loop[0] != recipe:
+            strategy = Policy.from_json(state.policy) if state.policy else settings.strategy
+            self._latest_loop, self._told = (recipe, self._new_loop(strategy)), []
+        return self._latest_loop[1]
+
+    def _new_loop(self, strategy: Any) -> Loop:
+        settings, layout, rows = self.state.settings, self.state.layout, self.rows
+        return Loop(
+            rows.data,
+            settings.learner,
+            strategy,
+            settings.seed,
+            classes=self.state.classes,
+            task=layout.task,
+            signals=rows.signals,
+            cost=rows.costs if layout.priced else None,
+        )
 
 
-def predictions(loop: Loop, features: Array) -> tuple[Array, Array]:
-    """The likeliest class of each row, and its probability."""
-    proba = loop.predict_proba(features)
-    return loop.classes[proba.argmax(1)], proba.max(1)
+def rehearse(rows: EncodedRows, settings: Settings) -> None:
+    """A small fit and batch with made-up classes. Much of what they load serves the other tasks too."""
+    loop = Loop(rows.features[:200], settings.learner, "learned")
+    loop.tell(range(20), [0, 1] * 10)
+    loop.ask(2)
 
 
-def _kappa(now: Array, before: Array) -> float:
-    """Plain agreement would call a model stable that says "no" to everything while a rare class is sought."""
-    by_chance = sum((now == name).mean() * (before == name).mean() for name in set(now))
-    return float(((now == before).mean() - by_chance) / (1 - by_chance)) if by_chance < 1 else 0.0
+def predictions(predictor: Predictor, data: Data) -> Predictions:
+    y = predictor.predict_encoded(data)
+    confidence = predictor.target.likelihood(predictor.model, data, y)
+    labels = list(predictor.target.decode(y, predictor.classes).tolist())
+    return Predictions(labels, [None] * len(labels) if confidence is None else confidence.tolist())

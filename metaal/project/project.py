@@ -1,40 +1,42 @@
-"""`Project`, which the command line, the page and Python share.
+"""`Project`, which the command line, the page and Python share."""
 
-Recording answers must be quick, so whatever needs numpy or pandas is imported by the method that uses it.
-"""
-
-import getpass
-import json
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import secrets
+from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-from metaal.project import answers, batches, ledger
-from metaal.project.answers import NewClasses, Receipt
-from metaal.project.classes import REJECT, SKIP, Classes
-from metaal.project.database import Database
-from metaal.project.entries import file_author, given_entries, read_entries, texts
-from metaal.project.ids import find_rows
-from metaal.project.ledger import Author
-from metaal.project.settings import Layout, Settings, change_settings, load
-from metaal.project.table import Table
+from metaal.project import classes as class_changes
+from metaal.project import recording
+from metaal.project.answers import REJECT, SKIP
+from metaal.project.base import File, ProjectBase, login_name
+from metaal.project.configuring import change_settings
+from metaal.project.counts import About, Counts, about, counts
+from metaal.project.exchange import batches, telling
+from metaal.project.exchange.entries import file_author, given_entries, read_entries, texts
+from metaal.project.exchange.ids import find_rows
+from metaal.project.exchange.telling import NewClasses, Receipt
+from metaal.project.notebook import label_by_typing
+from metaal.project.predicting import audited_predictor, fitted_predictor
+from metaal.project.results import Status
+from metaal.project.search import rows_like, rows_that_match
+from metaal.project.settings import Settings
+from metaal.project.status import status_of
+from metaal.project.store import history, questions, setup, state
+from metaal.project.store.classes import Classes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from metaal.project.model import ProjectModel
-    from metaal.project.status import Status
-
-File: TypeAlias = str | PathLike[str]
+    from metaal.project.exchange.adding import Added
+    from metaal.tables import ReadOptions
 
 
-class Project:
+class Project(ProjectBase):
     """Labeling that lasts: `ask` for rows, `tell` their labels, `export` the result, on any day.
 
-    Rows go by their id, which is their number from 0 if the data has no id column. Ids and labels are
+    Rows go by their id, which is their number from 0 if the data has no id column. Ids and classes are
     text. An answer is on the disk when its call returns, and a call that raises changes nothing.
 
     Args:
@@ -42,44 +44,76 @@ class Project:
         who: The name that the history gives to your answers. The default is your login name.
     """
 
-    def __init__(self, path: File, who: str | None = None, *, source: str = "python") -> None:
-        self.database, self.author = Database(path), Author(who or _login_name(), source)
-        with self.database.reading() as db:
-            self.layout = load(db, Layout)
-        self.table = Table(self.database, self.layout.n_rows, self.layout.dtypes, self.layout.pictures)
-        self._model: ProjectModel | None = None
-        self._model_lock = threading.RLock()
-
     @classmethod
     def create(
         cls,
-        data: "File | DataFrame",
+        data: Any,
         path: File,
         *,
         id: str | None = None,
         label: str | None = None,
-        classes: Iterable[Any] = (),
+        classes: Iterable[Any] | Mapping[Any, str] = (),
         ignore: Iterable[str] = (),
         group: str | None = None,
         embed: str | None = None,
+        task: str = "classification",
+        signals: Iterable[str] = (),
+        cost: str | None = None,
+        suggestions: str | None = None,
+        find: Any = None,
+        reading: "ReadOptions | None" = None,
         **settings: Any,
     ) -> "Project":
-        """Copy a table or a folder of images into a new project.
+        """Copy a table, several, or a folder into a new project.
 
         Args:
+            data: A path, a list of paths, or a DataFrame.
             id: The column that names the rows. By default, one that looks like it, if there is one.
             label: The column with the labels known so far. By default, the one named `label`.
-            classes: If given, other labels are refused unless they are declared new.
+            classes: Names, or a dict of names and descriptions. Other labels are then refused unless they
+                are declared new.
             ignore: Columns that the labeler sees but the model doesn't.
             group: A column such as the patient or the drive. Each batch is spread over its values.
-            embed: A Hugging Face model, or a folder with one, that encodes text or images.
-            settings: `strategy`, `learner`, `seed`, `audit`, `budget`, `target` or `stable`.
+            embed: What encodes texts and images, as for `Encoder`.
+            task: The kind of label: classification, regression, multilabel or entities.
+            signals: Columns that the policy sees but the learner doesn't.
+            cost: The column with the price of labeling each row, by which the budget goes.
+            suggestions: A column of labels that may be wrong.
+            find: The class whose rows are to be found.
+            reading: How to read the files, where that is in doubt.
+            settings: Any of the attributes of `Settings`, such as `budget`, `target` or `recall`.
         """
-        from metaal.project.creating import Wishes, create
+        from metaal.project.exchange.creating import Options, create
 
-        wishes = Wishes(id, label, group, texts(ignore), texts(classes), embed)
-        create(data, Path(path), wishes, settings, _login_name())
+        descriptions = list(classes.values()) if isinstance(classes, Mapping) else []
+        options = Options(
+            id=id,
+            label=label,
+            group=group,
+            ignore=texts(ignore),
+            classes=dict(zip_longest(texts(classes), descriptions)),
+            embed=None if embed is None else str(embed),
+            task=task,
+            signals=texts(signals),
+            cost=cost,
+            suggestions=suggestions,
+            find=None if find is None else texts(find)[0],
+            reading=reading,
+        )
+        create(data, Path(path), options, settings, login_name())
         return cls(path)
+
+    def add(
+        self, data: Any, *, reading: "ReadOptions | None" = None, new_values: Iterable[str] = ()
+    ) -> "Added":
+        """Add rows with the same columns, leaving out those that the project has. All answers stay.
+
+        Args:
+            new_values: Columns of categories that may hold nothing but new values.
+        """
+        from metaal.project.exchange.adding import add
+
+        return add(self, data, reading, texts(new_values))
 
     def ask(self, n: int = 10, out: File | None = None) -> "DataFrame":
         """The next rows, with an empty label column. They are pending until answered or released.
@@ -89,24 +123,29 @@ class Project:
         """
         return batches.ask(self, n, None if out is None else Path(out))
 
-    def tell(self, ids: Any, labels: Any = None, *, new_classes: bool = False) -> Receipt:
+    def tell(
+        self, ids: Any, labels: Any = None, *, new_classes: bool = False, settle: bool = False
+    ) -> Receipt:
         """Record labels, from ids and labels, a dict of them, a filled-in batch, or the path of one.
 
-        A new answer replaces an old one. To tell the same file again is harmless.
+        A new answer replaces your own. If it differs from another person's, the row is disputed. To tell
+        the same file again is harmless.
 
         Args:
             new_classes: Accept labels that look like typos, or are not among the declared classes.
+            settle: Let these answers replace other people's.
         """
-        author, from_file = self.author, labels is None and isinstance(ids, str | PathLike)
-        if from_file:
-            author, entries = file_author(author, Path(ids)), read_entries(Path(ids), self.layout)
-        else:
-            entries = given_entries(ids, labels, self.layout)
-        allowed: NewClasses = (
-            "all" if new_classes else "none" if self.layout.classes_declared else "unless_typos"
+        author, layout, from_file = (
+            self.author,
+            self.layout,
+            labels is None and isinstance(ids, str | PathLike),
         )
-        with self.database.writing() as db:
-            return answers.tell(db, entries, author, allowed, from_file=from_file)
+        if from_file:
+            author, entries = file_author(author, Path(ids)), read_entries(Path(ids), layout)
+        else:
+            entries = given_entries(ids, labels, layout)
+        allowed: NewClasses = "all" if new_classes else "none" if layout.classes_declared else "unless_typos"
+        return telling.tell(self, entries, author, allowed, from_file=from_file, settle=settle)
 
     def skip(self, ids: Any) -> None:
         """Put rows off: they are not asked for again until they are put back."""
@@ -119,23 +158,24 @@ class Project:
     def put_back(self, ids: Any = None) -> int:
         """Reopen rows, whatever their answer; by default, all skipped rows. Returns how many."""
         with self.database.writing() as db:
-            rows = ledger.snapshot(db).skipped if ids is None else find_rows(db, ids)
-            ledger.put_back(db, rows, self.author)
+            rows = state.rows_that_are(db, "skipped") if ids is None else find_rows(db, ids)
+            recording.put_back(db, rows, self.author)
         return len(rows)
 
     def release(self, ids: Any = None) -> int:
-        """Reopen pending rows; by default, all of them. Returns how many. Late answers still count."""
+        """Reopen pending rows; by default, all of them. Returns how many.
+
+        A late answer still counts, if the budget has room for it.
+        """
         with self.database.writing() as db:
-            if ids is None:
-                return ledger.release(db)
-            return ledger.release(
-                db, "row IN (SELECT value FROM json_each(?))", json.dumps(find_rows(db, ids))
-            )
+            return questions.release(db, None if ids is None else find_rows(db, ids))
 
     def undo(self) -> list[str]:
         """Take back your latest answer, or file of answers. Returns the ids."""
         with self.database.writing() as db:
-            rows = ledger.undo(db, who=self.author.who)
+            step = history.latest_step(db, who=self.author.who)
+            rows = recording.undo(db, step) if step else []
+            class_changes.restore_classes(self, db, rows)
         return self.table.ids(rows)
 
     @property
@@ -143,77 +183,121 @@ class Project:
         with self.database.reading() as db:
             return Classes(db).names
 
-    def add_class(self, name: str) -> None:
+    def add_class(self, name: str, description: str | None = None) -> None:
         with self.database.writing() as db:
-            Classes(db).add(name)
+            class_changes.add_class(self, db, name, description)
+
+    def describe_class(self, name: str, description: str | None) -> None:
+        """The page shows the description, and the model learns from it."""
+        with self.database.writing() as db:
+            Classes(db).describe(name, description)
+
+    def similar_class(self, name: str) -> str | None:
+        """A class of which `name` may be a typo or another spelling."""
+        with self.database.reading() as db:
+            classes = Classes(db)
+            return classes.lookalike(name) or classes.find(name)
 
     def rename_class(self, old: str, new: str, *, merge: bool = False) -> None:
         """With `merge`, `new` may be a class already, and the two become one for good."""
         with self.database.writing() as db:
-            Classes(db).rename(old, new, merge)
+            class_changes.rename_class(self, db, old, new, merge)
+
+    def delete_class(self, name: str) -> int:
+        """Its rows are opened again, or lose that tag or those spans. Returns how many; `undo` works."""
+        with self.database.writing() as db:
+            return class_changes.delete_class(self, db, name)
 
     def configure(self, **changes: Any) -> Settings:
         """Change settings, as named in `create`. None or 0 removes a stopping rule."""
         with self.database.writing() as db:
-            change_settings(db, load(db, Settings), changes)
-            return load(db, Settings)
+            change_settings(db, setup.settings(db), changes, self.layout.task, self.layout.find)
+            return setup.settings(db)
 
-    def status(self) -> "Status":
-        """Counts, the accuracy with its interval, and whether to stop."""
-        from metaal.project.status import status_of
+    def about(self) -> About:
+        return about(self)
 
-        with self.model() as model:
-            return status_of(model)
+    def counts(self) -> Counts:
+        """The part of the status that needs no model."""
+        return counts(self)
+
+    def status(self, *, quick: bool = False) -> Status:
+        """Counts, the audited quality, the agreement between people, and whether to stop.
+
+        Args:
+            quick: Leave out the stability, which takes another fit, unless a stopping rule needs it.
+        """
+        return status_of(self, self.state(), quick=quick)
+
+    def progress(self) -> list[tuple[int, float, float, float]]:
+        """Before each batch: the number of labels, and the accuracy with the ends of its interval."""
+        with self.database.reading() as db:
+            return setup.progress(db)
 
     def mistakes(self) -> "DataFrame":
         """Labels that look mistaken, the likeliest first. Correct them with `tell`."""
-        from metaal.project.exporting import mistaken_rows
+        from metaal.project.exchange.exporting import mistaken_rows
 
-        with self.model() as model:
-            return mistaken_rows(model)
+        return mistaken_rows(self)
+
+    def disagreements(self) -> "DataFrame":
+        """Each person's answer to each disputed row. Settle them with `tell(..., settle=True)`."""
+        from metaal.project.exchange.exporting import disputed_rows
+
+        return disputed_rows(self)
 
     def history(self) -> "DataFrame":
         """Every answer ever given, the oldest first."""
-        from metaal.project.exporting import history
+        from metaal.project.exchange.exporting import history_rows
 
-        return history(self.database)
+        return history_rows(self)
+
+    def search(self, query: str, n: int = 20, *, by: str = "words") -> "DataFrame":
+        """The rows that best match a query, by `words` or by `meaning`, in the form of a batch."""
+        return self._as_batch(rows_that_match(self, query, by, n))
+
+    def similar(self, id: Any, n: int = 20) -> "DataFrame":
+        """The rows that are most like one, in the form of a batch."""
+        with self.database.reading() as db:
+            row, *_ = find_rows(db, id)
+        return self._as_batch(rows_like(self, row, n))
 
     def export(self, out: File | None = None) -> "DataFrame | None":
         """Every row as it came, plus `label`, `predicted` and `confidence`: written to `out`, or returned."""
-        from metaal.project.exporting import deliver, labeled_rows
+        from metaal.project.exchange.exporting import deliver, labeled_rows
 
-        with self.model() as model:
-            return deliver(labeled_rows(model), out, self.layout)
+        return deliver(labeled_rows(self), out, self.layout)
 
     def predict(self, data: "File | DataFrame", out: File | None = None) -> "DataFrame | None":
         """New rows, plus `predicted` and `confidence`: written to `out`, or returned."""
-        from metaal.project.exporting import deliver, predicted_rows
+        from metaal.project.exchange.exporting import deliver, predicted_rows
+        from metaal.tables import Source
 
-        with self.model() as model:
-            return deliver(predicted_rows(model, data), out, self.layout)
+        return deliver(predicted_rows(fitted_predictor(self), Source(data)), out, self.layout)
+
+    def save_model(self, path: File, *, overwrite: bool = False) -> None:
+        """Write the model, with its audited quality, to a file that `metaal.load_model` opens."""
+        audited_predictor(self).save(path, overwrite=overwrite)
 
     def label(self, n: int = 10) -> None:
         """Label up to `n` rows by typing, in a notebook or a terminal."""
-        from metaal.project.notebook import label_by_typing
-
         label_by_typing(self, n)
+        print(self.status())
 
-    @contextmanager
-    def model(self) -> Iterator["ProjectModel"]:
-        """The model, up to date, for this thread alone."""
-        from metaal.project.model import ProjectModel
+    def token(self, renew: bool = False) -> str:
+        """The secret in the link to a shared page. To renew it revokes the old link."""
+        with self.database.reading() as db:
+            secret = setup.token(db)
+        if secret is None or renew:
+            with self.database.writing() as db:
+                secret = (not renew and setup.token(db)) or secrets.token_urlsafe(24)
+                setup.save_token(db, secret)
+        return secret
 
-        with self._model_lock:
-            self._model = self._model or ProjectModel(self.table, self.layout)
-            self._model.refresh()
-            yield self._model
+    def _as_batch(self, rows: list[int]) -> "DataFrame":
+        from metaal.project.exchange.exporting import batch
+
+        return batch(self.table, self.layout, rows)
 
     def __repr__(self) -> str:
-        return f"Project({str(self.database.path)!r})"
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container may run under a number that has no name.
-        return "anonymous"
+        return f"Project({str(self.path)!r})"

@@ -1,22 +1,21 @@
 """What a project remembers besides its rows and answers."""
 
-import json
-import os
+import secrets
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, field
+from math import inf
 from numbers import Integral, Real
-from pathlib import Path
-from sqlite3 import Connection
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
-from metaal.errors import MetaalError, unknown
+from metaal.errors import MetaalError
 
-STOPPING_RULES = ("budget", "target", "stable")
+STOPPING_RULES = ("budget", "target", "stable", "recall")
+MAX_GUIDELINES_LENGTH = 50_000
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How the data was understood. It never changes."""
+    """How the data was understood, and what job is done on it. Only the count of rows ever changes much."""
 
     n_rows: int
     width: int
@@ -33,6 +32,23 @@ class Layout:
     ignore: list[str]
     embed: str | None
     classes_declared: bool
+    task: str = "classification"
+    text: str | None = None
+    """The column that spans refer to."""
+    signals: list[str] = field(default_factory=list)
+    cost: str | None = None
+    priced: bool = False
+    """Whether rows differ in cost, by a column or by the task's own measure."""
+    suggestions: str | None = None
+    find: str | None = None
+    """The class that is sought."""
+    sparse: bool = False
+    """Whether the features are a sparse matrix."""
+    records: dict[str, int] = field(default_factory=dict)
+    """Counts from reading the files, such as of the records that came twice."""
+    audit_seed: int = 0
+    """Fixes the order in which audit rows are drawn, whatever becomes of the settings' seed."""
+    identity: str = field(default_factory=lambda: secrets.token_hex(16))
 
     @property
     def id_heading(self) -> str:
@@ -44,8 +60,8 @@ class Layout:
 
     @property
     def shown(self) -> list[str]:
-        """The columns that a labeler reads."""
-        return [name for name in self.dtypes if name not in (self.id, self.label)]
+        """The columns that a labeler reads. The suggestions are left out, as they would sway the audit."""
+        return [name for name in self.dtypes if name not in (self.id, self.label, self.suggestions)]
 
     @property
     def form(self) -> Literal["picture", "text", "record"]:
@@ -69,73 +85,43 @@ class Settings:
         learner: The name of the model that is fitted to the answers.
         seed: With the same data, seed and answers, the same rows.
         audit: The share of each batch that is drawn at random to measure accuracy.
-        budget: Stop at this many labels, not counting those that came with the data.
+        overlap: The share of the rows that a second person labels too.
+        budget: Stop at this many labeled rows, or at this cost, besides those that came labeled.
         target: Stop once the accuracy is known to be at least this.
         stable: Stop once predictions agree this well (by Cohen's kappa) with those of an earlier model.
+        recall: When a class is sought, stop once this share of its rows is known to be found.
+        stop: The test that judges the recall. None is the default one.
+        guidelines: Instructions that the page shows to the labelers.
+        keywords: Words that the page highlights.
     """
 
     strategy: str = "learned"
     learner: str = "auto"
     seed: int = 0
     audit: float = 0.1
-    budget: int | None = None
+    overlap: float = 0.0
+    budget: float | None = None
     target: float | None = None
     stable: float | None = None
+    recall: float | None = None
+    stop: str | None = None
+    guidelines: str = ""
+    keywords: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if not isinstance(self.learner, str):
             raise MetaalError("A project stores no code, so give the learner by name, or use `metaal.Loop`.")
-        for name, count in {"seed": self.seed, "budget": self.budget or 0}.items():
-            if not isinstance(count, Integral) or count < 0:
-                raise MetaalError(f"The {name} must be a whole number, 0 or more, not {count!r}.")
-        for name, share in {
-            "audit": self.audit,
-            "target": self.target or 0,
-            "stable": self.stable or 0,
-        }.items():
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise MetaalError(f"The seed must be a whole number, 0 or more, not {self.seed!r}.")
+        if not isinstance(self.budget or 0, Real) or not 0 <= (self.budget or 0) < inf:
+            raise MetaalError(f"The budget must be a number, 0 or more, not {self.budget!r}.")
+        for name in ("audit", "target", "stable", "recall"):
+            share = getattr(self, name) or 0
             if not isinstance(share, Real) or not 0 <= share < 1:
                 raise MetaalError(f"`{name}` is {share!r}. Give a share below 1, such as 0.9 for 90%.")
+        if not isinstance(self.overlap, Real) or not 0 <= self.overlap <= 1:
+            raise MetaalError(f"`overlap` is {self.overlap!r}. Give a share from 0 to 1, such as 0.1.")
         if self.target and not self.audit:
             raise MetaalError("A target accuracy is judged on the audit sample. Set `audit` above 0.")
-
-
-Stored = TypeVar("Stored", Layout, Settings)
-
-
-def load(db: Connection, kind: type[Stored]) -> Stored:
-    [(value,)] = db.execute("SELECT value FROM settings WHERE name = ?", [kind.__name__.lower()])
-    return kind(**json.loads(value))
-
-
-def save(db: Connection, stored: Layout | Settings) -> None:
-    value = json.dumps(asdict(stored), default=lambda number: number.item())
-    db.execute("REPLACE INTO settings VALUES (?, ?)", [type(stored).__name__.lower(), value])
-
-
-def change_settings(db: Connection, settings: Settings, changes: dict[str, Any]) -> None:
-    """Check and store `settings` with `changes` made to them."""
-    known = [field.name for field in fields(Settings)]
-    if strange := [name for name in changes if name not in known]:
-        raise unknown("setting", strange[0], known)
-    if "strategy" in changes:
-        changes = changes | {"strategy": _keep_strategy(db, changes["strategy"])}
-    changes = changes | {name: changes[name] or None for name in STOPPING_RULES if name in changes}
-    settings = replace(settings, **changes)
-    if "learner" in changes:
-        from metaal.jobs import make_job
-
-        make_job().make_learner(settings.learner)
-    save(db, settings)
-
-
-def _keep_strategy(db: Connection, strategy: Any) -> str:
-    """Copy a learned policy into the project, so that neither an upgrade nor a moved file changes it."""
-    from metaal.jobs import make_job
-
-    chooser, named = make_job().make_strategy(strategy), isinstance(strategy, str | os.PathLike)
-    name = Path(strategy).name if named else "policy"
-    if hasattr(chooser, "to_json"):
-        db.execute("REPLACE INTO policies VALUES (?, ?)", [name, chooser.to_json()])
-    elif not named:
-        raise MetaalError("A project stores no code, so give a name or a policy file, or use `metaal.Loop`.")
-    return name
+        if not isinstance(self.guidelines, str) or len(self.guidelines) > MAX_GUIDELINES_LENGTH:
+            raise MetaalError(f"The guidelines must be a text of up to {MAX_GUIDELINES_LENGTH:,} characters.")

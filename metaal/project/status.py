@@ -1,82 +1,71 @@
-"""Where a project stands, as data and as text."""
+"""Working out a project's status, which the project file keeps for as long as nothing changes."""
 
-from dataclasses import asdict, dataclass
-from math import ceil, floor
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from metaal.project.accuracy import Accuracy
-from metaal.project.ledger import class_counts
-from metaal.project.model import ProjectModel, Stability
-from metaal.project.settings import STOPPING_RULES, Settings
-from metaal.project.stopping import Stop, reason_to_stop
+from metaal.project.agreement import agreement
+from metaal.project.audit.results import Estimate, SuggestionQuality
+from metaal.project.base import ProjectBase
+from metaal.project.current import ProjectState, digest
+from metaal.project.remarks import remarks
+from metaal.project.results import Status
+from metaal.project.stopping import reason_to_stop, stability
+from metaal.project.store import history, state
 
-
-@dataclass(frozen=True, repr=False)
-class Status:
-    rows: int
-    labeled: int
-    pending: int
-    skipped: int
-    rejected: int
-    open: int
-    classes: dict[str, int]
-    accuracy: Accuracy | None
-    """None until an audit row has a label, and again once no row is open."""
-    stability: Stability | None
-    stop: Stop | None
-    settings: Settings
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def __repr__(self) -> str:
-        states = ("labeled", "pending", "skipped", "rejected", "open")
-        lines = {
-            "Rows": f"{self.rows:,}: " + ", ".join(f"{getattr(self, state):,} {state}" for state in states),
-            "Classes": ", ".join(f"{name} ({count:,})" for name, count in self.classes.items()) or "none yet",
-            "Strategy": f"{self.settings.strategy}, with the learner {self.settings.learner}",
-            **self._accuracy_lines(),
-        }
-        if self.stability:
-            agreement, labels = self.stability.agreement, self.stability.labels
-            lines["Stability"] = f"predictions agree {agreement:.1%} with those of {labels:,} labels ago"
-        lines["Stop"] = self.stop.message if self.stop else self._awaited()
-        return "\n".join(f"{name:<10} {text}" for name, text in lines.items())
-
-    def _accuracy_lines(self) -> dict[str, str]:
-        if (it := self.accuracy) is None:
-            when = "until audit rows are labeled" if self.open else "while no row is open"
-            return {"Accuracy": f"unknown {when}"}
-        return {
-            "Accuracy": f"{it.estimate:.0%} on the open rows (95% interval: {_span(it.low, it.high)}, "
-            f"from a random sample of {it.audited:,})",
-            "": f"{_span(it.new_data_low, it.new_data_high)} on new data from the same source",
-        }
-
-    def _awaited(self) -> str:
-        rules = [f"{name} {value}" for name in STOPPING_RULES if (value := getattr(self.settings, name))]
-        return f"not yet ({', '.join(rules)})" if rules else "no rule is set; see `metaal set --help`"
+if TYPE_CHECKING:
+    from metaal.project.model import ProjectModel
 
 
-def status_of(model: ProjectModel) -> Status:
-    now, accuracy = model.now, model.accuracy()
-    with model.table.database.reading() as db:
-        classes = class_counts(db)
+def status_of(project: ProjectBase, now: ProjectState, *, quick: bool) -> Status:
+    """With `quick`, the stability is left out unless a stopping rule needs it, which saves a fit."""
+
+    def compute() -> Status:
+        with project.model(now) as model:
+            status = _figures(model, with_stability=not quick or bool(now.settings.stable))
+            said = remarks(status, model.sample.n_waiting, model.rows.table.additions())
+        return replace(status, remarks=said)
+
+    return now.cached("status", digest(now.key, quick), Status, compute)
+
+
+def _figures(model: "ProjectModel", with_stability: bool) -> Status:
+    now, rows = model.state, model.state.rows
+    with model.database.reading() as db:
+        shared = history.standings(db, state.answered_by_several(db)).values()
     return Status(
-        rows=model.layout.n_rows,
-        labeled=len(now.labels),
-        pending=len(now.pending),
-        skipped=len(now.skipped),
-        rejected=len(now.rejected),
-        open=model.n_open,
-        classes=classes,
-        accuracy=accuracy,
-        stability=model.stability(),
-        stop=reason_to_stop(model, accuracy),
-        settings=model.settings,
+        rows=now.layout.n_rows,
+        labeled=len(rows.labels),
+        pending=len(rows.pending),
+        skipped=len(rows.skipped),
+        rejected=len(rows.rejected),
+        disputed=len(rows.disputed),
+        open=now.n_open,
+        spent=rows.spending.spent,
+        classes=model.class_counts,
+        accuracy=model.accuracy,
+        scores=_scores(model),
+        by_class=model.by_class,
+        suggestions=_suggestions(model),
+        agreement=agreement([it.independent_labels for it in shared], model.target.distance),
+        finding=None,
+        stability=stability(model) if with_stability else None,
+        stop=reason_to_stop(model),
+        settings=now.settings,
     )
 
 
-def _span(low: float, high: float) -> str:
-    """Rounded outward, so that it never claims more than is known."""
-    return f"{floor(low * 100)}% to {ceil(high * 100)}%"
+def _scores(model: "ProjectModel") -> dict[str, Estimate]:
+    """The target's main metric, unless that is the accuracy, which has an exact interval of its own."""
+    name, metric = next(iter(model.target.metrics.items()))
+    score = (
+        model.audit.score(metric, list(model.class_counts)) if model.audit and name != "accuracy" else None
+    )
+    return {name: score} if score else {}
+
+
+def _suggestions(model: "ProjectModel") -> SuggestionQuality | None:
+    if model.rows.suggestions is None or model.audit is None:
+        return None
+    rows = model.state.rows
+    unlabeled = [*model.open_rows.tolist(), *rows.pending]
+    return model.audit.suggestions(model.rows.suggestions, rows.labels, unlabeled)

@@ -1,32 +1,78 @@
 """Whether labeling should stop, and how sure that is."""
 
-from dataclasses import dataclass
-from typing import Literal
+import json
+from collections import Counter
+from typing import TYPE_CHECKING, Any
 
-from metaal.project.accuracy import Accuracy
-from metaal.project.model import ProjectModel
+from metaal.project.results import Stability, Stop
+
+if TYPE_CHECKING:
+    from metaal.project.model import ProjectModel
+
+# Predictions hardly change from one batch to the next even while there is much to gain, so look further back.
+LOOK_BACK_LABELS, LOOK_BACK_SHARE = 30, 0.25
+ROWS_COMPARED = 2_000
 
 
-@dataclass(frozen=True)
-class Stop:
-    rule: Literal["target", "budget", "stable"]
-    message: str
+def reason_to_stop(model: "ProjectModel") -> Stop | None:
+    return _target_reached(model) or _budget_spent(model) or _predictions_stable(model)
 
 
-def reason_to_stop(model: ProjectModel, accuracy: Accuracy | None) -> Stop | None:
-    target, budget, stable = model.settings.target, model.settings.budget, model.settings.stable
-    if target and accuracy and accuracy.low >= target:
-        return Stop(
-            "target",
-            f"The target accuracy of {target * 100:g}% is reached, with 95% confidence, "
-            f"judging by {accuracy.audited:,} random rows.",
-        )
-    if budget and model.now.spent >= budget:
-        return Stop("budget", f"The budget of {budget:,} labels is spent. That says nothing about accuracy.")
-    if stable and (recent := model.stability()) and recent.agreement >= stable:
-        return Stop(
-            "stable",
-            f"Predictions are stable: they agree {recent.agreement:.1%} with those of {recent.labels:,} "
-            "labels ago. That is weak evidence, as a model can be stable and wrong.",
-        )
-    return None
+def _target_reached(model: "ProjectModel") -> Stop | None:
+    """If a class is rare, to say "no" to everything is accurate. So no class may be missed either."""
+    target = model.state.settings.target
+    if not target or not model.accuracy or model.accuracy.low < target:
+        return None
+    if not all(it.found for it in model.by_class.values()):
+        return None
+    return Stop(
+        "target",
+        f"The target accuracy of {target * 100:g}% is reached, with 95% confidence, "
+        f"judging by {model.accuracy.audited:,} random rows.",
+    )
+
+
+def _budget_spent(model: "ProjectModel") -> Stop | None:
+    """It is, once what is left of it would not pay for the cheapest row."""
+    budget, rows = model.state.settings.budget, model.state.rows
+    if not budget:
+        return None
+    costs = model.rows.costs[[*model.open_rows.tolist(), *rows.pending]]
+    if rows.spending.spent + (costs.min() if len(costs) else 1e-6) <= budget + 1e-9:
+        return None
+    unit = "" if model.state.layout.priced else " labels"
+    return Stop("budget", f"The budget of {budget:,.10g}{unit} is spent. That says nothing about accuracy.")
+
+
+def _predictions_stable(model: "ProjectModel") -> Stop | None:
+    wanted = model.state.settings.stable
+    if not wanted or not (recent := stability(model)) or recent.agreement < wanted:
+        return None
+    return Stop(
+        "stable",
+        f"Predictions are stable: they agree {recent.agreement:.1%} with those of {recent.labels:,} "
+        "labels ago. That is weak evidence, as a model can be stable and wrong.",
+    )
+
+
+def stability(model: "ProjectModel") -> Stability | None:
+    """None until there are enough labels to look back on. It takes a fit, so the result is kept."""
+    state, trained = model.state, list(model.state.trained)
+    back = max(LOOK_BACK_LABELS, int(LOOK_BACK_SHARE * len(trained)))
+    if not model.target.has_classes or len(trained) - max(back, state.rows.n_from_data) < back:
+        return None
+
+    def compute() -> Stability:
+        rows = model.rows.tickets.argsort()[:ROWS_COMPARED].tolist()
+        before = model.predict_rows(rows, model.trained_on(trained[:-back]))
+        return Stability(_kappa(model.predict_rows(rows).labels, before.labels), back)
+
+    return state.cached("stability", state.fit_key, Stability, compute)
+
+
+def _kappa(now: list[Any], before: list[Any]) -> float:
+    """Plain agreement would call a model stable that says "no" to everything while a rare class is sought."""
+    counts_now, counts_before = Counter(map(json.dumps, now)), Counter(map(json.dumps, before))
+    by_chance = sum(count * counts_before[label] for label, count in counts_now.items()) / len(now) ** 2
+    same = sum(first == second for first, second in zip(now, before, strict=True)) / len(now)
+    return (same - by_chance) / (1 - by_chance) if by_chance < 1 else 0.0

@@ -125,6 +125,9 @@ class Classification(Target):
     def predict(self, model: Model, data: Data, classes: Sequence[Any]) -> Array:
         return np.searchsorted(fitting_labels(classes), super().predict(model, data, classes))
 
+    def likelihood(self, model: Model, data: Data, y: Array) -> Array:
+        return self.predict_proba(model, data)[np.arange(len(y)), y]
+
     def smooth_score(self, reward: str, model: Model, data: Data, y: Array, classes: Sequence[Any]) -> float:
         """A prediction near a class boundary counts in part for each of the two classes."""
         columns, shares = hedged_predictions(self.predict_proba(model, data))

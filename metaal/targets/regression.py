@@ -54,6 +54,9 @@ class Regression(Target):
     def renamed(self, label: Any, names: Mapping[Any, Any]) -> Any:
         return label
 
+    def distance(self, first: Any, second: Any) -> float:
+        return float(first - second) ** 2
+
     def parse(self, cell: Any, text: str | None = None) -> float:
         """Takes either decimal mark, and so no mark between thousands."""
         try:

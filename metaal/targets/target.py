@@ -25,6 +25,8 @@ class Target(ABC):
 
     name: ClassVar[str]
     has_classes: ClassVar[bool] = True
+    needs_text: ClassVar[bool] = False
+    """Whether a label refers to places in the row's text."""
     estimator_type: ClassVar[str | None] = None
     """What scikit-learn calls an estimator of such labels."""
     empty_label: ClassVar[Any] = None
@@ -54,6 +56,19 @@ class Target(ABC):
     @abstractmethod
     def renamed(self, label: Any, names: Mapping[Any, Any]) -> Any:
         """The label with each class in `names` under its new name."""
+
+    def without(self, label: Any, name: Any) -> Any:
+        """What is left of a label when a class is deleted; None if that is no label."""
+        return None if name in self.classes_in(label) else label
+
+    def mentions(self, label: Any) -> set[tuple[Any, ...]]:
+        """The claims in a label, of which each is right or wrong by itself. Each starts with its class."""
+        return {(name,) for name in self.classes_in(label)}
+
+    def distance(self, first: Any, second: Any) -> float:
+        """How far two labels disagree: the Jaccard distance of their mentions, so 0 or 1 for classes."""
+        ours, theirs = self.mentions(first), self.mentions(second)
+        return len(ours ^ theirs) / max(len(ours | theirs), 1)
 
     @abstractmethod
     def parse(self, cell: Any, text: str | None = None) -> Any:
@@ -107,6 +122,10 @@ class Target(ABC):
         if not self.has_classes:
             raise MetaalError(f"There are no class probabilities in {self.name}. Use `predict`.")
         return model.proba(data, np.arange(len(data)))
+
+    def likelihood(self, model: Model, data: Data, y: Array) -> Array | None:
+        """The probability that the model gives to the label `y` of each row of `data`, if it gives any."""
+        return None
 
     def smooth_score(self, reward: str, model: Model, data: Data, y: Array, classes: Sequence[Any]) -> float:
         """One of `rewards`, in a form that moves as smoothly as can be when the model changes."""

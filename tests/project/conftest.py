@@ -25,7 +25,7 @@ def create(tmp_path, mail):
     numbers = itertools.count()
 
     def create(data=mail, **options):
-        options = {"strategy": "margin", "learner": "logistic"} | options
+        options = {"strategy": "margin"} | options
         return Project.create(data, tmp_path / f"project{next(numbers)}.metaal", **options)
 
     return create

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metaal import MetaalError, Project
-from metaal.project.spelling import gist, one_slip_apart
+from metaal.spelling import id_key, one_slip_apart
 
 
 def test_a_shuffled_batch_whose_ids_lost_their_zeros_is_matched(project, truth, tmp_path, labels_of):
@@ -57,7 +57,7 @@ def test_case_and_spaces_are_forgiven_and_a_typo_is_queried(create, write, label
 def test_odd_class_names_stay_apart_through_save_and_load(project, write, tmp_path):
     names = ["-1", "0", "NA", "None", "bill", "billing"]
     project.tell(write("id,label\n" + "".join(f"00{row},{name}\n" for row, name in enumerate(names))))
-    Project(project.database.path).export(tmp_path / "all.csv")
+    Project(project.path).export(tmp_path / "all.csv")
     assert pd.read_csv(tmp_path / "all.csv", dtype=str, keep_default_na=False)["label"][:6].tolist() == names
 
 
@@ -74,10 +74,10 @@ def test_odd_class_names_stay_apart_through_save_and_load(project, write, tmp_pa
 )
 def test_a_bad_line_is_named_and_changes_nothing(create, write, last_line, message):
     project = create(classes=["ham", "spam"])
-    before = project.database.path.read_bytes()
+    before = project.path.read_bytes()
     with pytest.raises(MetaalError, match=message):
         project.tell(write(f"id,label\n001,ham\n002,spam\n{last_line}\n"))
-    assert project.database.path.read_bytes() == before
+    assert project.path.read_bytes() == before
 
 
 def test_a_missing_column_is_named(project, write):
@@ -110,8 +110,8 @@ def test_a_file_can_correct_itself_back_and_forth(project, write, labels_of):
 def test_a_correction_replaces_the_answer_and_the_history_keeps_both(create, labels_of):
     project = create(audit=0)
     [id] = project.ask(1)["id"]
-    Project(project.database.path, who="first").tell(id, "ham")
-    Project(project.database.path, who="second").tell(id, "spam")
+    Project(project.path, who="first").tell(id, "ham")
+    Project(project.path, who="second").tell(id, "spam", settle=True)
     history = project.history()
     assert labels_of(project) == {id: "spam"}
     assert history[["label", "who", "strategy"]].to_numpy().tolist() == [
@@ -125,7 +125,7 @@ def test_undo_goes_back_through_ones_own_steps_only(project, labels_of):
     first, second = project.ask(2)["id"]
     project.tell(first, "ham")
     project.tell(first, "spam")
-    Project(project.database.path, who="other").tell(second, "ham")
+    Project(project.path, who="other").tell(second, "ham")
     assert project.undo() == [first] and labels_of(project) == {first: "ham", second: "ham"}
     assert project.undo() == [first] and project.status().pending == 1
     assert project.undo() == [] and labels_of(project) == {second: "ham"}
@@ -182,13 +182,13 @@ def test_a_batch_that_cannot_be_written_leaves_no_row_pending(project, tmp_path)
 
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.integers(0, 10**14), st.integers(0, 10**14), st.integers(0, 3), st.sampled_from(["", ".0", ",00"]))
-def test_two_numbers_have_one_gist_only_if_they_are_equal(first, second, zeros, ending):
-    assert gist(f"{'0' * zeros}{first}{ending}") == gist(str(first))
-    assert (gist(f"{first}{ending}") == gist(str(second))) == (first == second)
+def test_two_numbers_have_one_key_only_if_they_are_equal(first, second, zeros, ending):
+    assert id_key(f"{'0' * zeros}{first}{ending}") == id_key(str(first))
+    assert (id_key(f"{first}{ending}") == id_key(str(second))) == (first == second)
 
 
 def test_what_may_be_thousands_is_not_read_as_a_decimal():
-    assert gist("1,000") != gist("1") != gist("1.000")
+    assert id_key("1,000") != id_key("1") != id_key("1.000")
 
 
 @pytest.mark.parametrize("pair", ["male female", "type_a type_b", "top1 top2", "cat car", "bill billing"])

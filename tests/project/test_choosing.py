@@ -12,7 +12,7 @@ def test_a_project_picks_the_rows_that_a_loop_picks(create, truth, strategy):
     project = create(strategy=strategy, audit=0, seed=3)
     loop = metaal.Loop(project.table.features(2), "logistic", strategy, seed=3)
     for _ in range(3):
-        batch, rows = Project(project.database.path).ask(np.int64(5)), loop.ask(5)
+        batch, rows = Project(project.path).ask(np.int64(5)), loop.ask(5)
         assert batch.index.tolist() == rows.tolist()
         project.tell(batch["id"], truth[rows])
         loop.tell(rows, truth[rows])
@@ -46,7 +46,7 @@ def test_rows_that_another_takes_while_they_are_being_chosen_are_replaced(projec
 
     def choose_too_slowly(*args):
         monkeypatch.undo()
-        theirs.extend(Project(project.database.path).ask(10)["id"])
+        theirs.extend(Project(project.path).ask(10)["id"])
         return choose(*args)
 
     monkeypatch.setattr(choosing, "_choose", choose_too_slowly)

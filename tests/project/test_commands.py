@@ -40,7 +40,7 @@ def test_from_a_file_to_predictions_with_the_defaults(metaal, mail, truth):
 
 
 def test_the_commands_that_look_after_a_project(metaal, project, write):
-    name = project.database.path.name
+    name = project.path.name
     assert metaal(f"""classes {name} --add 'ham,"yes, spam"'""") == "ham\nyes, spam\n"
     assert metaal(f"classes {name} --rename ham fine") == "fine\nyes, spam\n"
     metaal(f"set {name} --strategy random --target 0.9")
@@ -57,7 +57,7 @@ def test_the_commands_that_look_after_a_project(metaal, project, write):
 
 @pytest.mark.parametrize("command", ["--help", "tell {project} {answers}"])
 def test_quick_commands_import_nothing_heavy(project, write, command):
-    words = command.format(project=project.database.path, answers=write("id,label\n001,ham\n")).split()
+    words = command.format(project=project.path, answers=write("id,label\n001,ham\n")).split()
     line = [sys.executable, "-X", "importtime", "-m", "metaal", *words]
     report = subprocess.run(line, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
@@ -76,13 +76,13 @@ def test_labeling_by_typing(project, monkeypatch, capsys):
 
 
 def test_a_batch_that_was_not_filled_in_says_so(metaal, project):
-    metaal(f"ask {project.database.path.name} -n 4")
-    assert "No label was given for 4 rows" in metaal(f"tell {project.database.path.name} batch.csv")
+    metaal(f"ask {project.path.name} -n 4")
+    assert "No label was given for 4 rows" in metaal(f"tell {project.path.name} batch.csv")
 
 
 def test_zero_removes_a_stopping_rule(metaal, create):
     project = create(target=0.9)
-    assert "target     none" in metaal(f"set {project.database.path.name} --target 0")
+    assert "target     none" in metaal(f"set {project.path.name} --target 0")
 
 
 def test_the_version_is_the_latest_in_the_changelog(metaal):

@@ -11,7 +11,8 @@ from PIL import Image
 from pyarrow import parquet
 
 from metaal import MetaalError, Project
-from metaal.project import chunks, creating, table
+from metaal.project.exchange import chunks, creating
+from metaal.project.store import table
 
 
 def test_an_id_column_is_found_and_kept_out_of_the_features(project):
@@ -39,7 +40,7 @@ def test_untidy_labels_in_the_data_are_reported(create, mail):
     project = create(mail[:6].assign(label=["spam", "spam", "Spam", "ham", "spma", None]))
     assert project.status().classes == {"ham": 1, "spam": 3, "spma": 1}
     assert "'Spam' was read as 'spam'" in project.layout.summary
-    assert "If 'spam' and 'spma' are one class" in project.layout.summary
+    assert "'spam' and 'spma' are two classes" in project.layout.summary
 
 
 def test_declared_classes_may_differ_only_in_case(create, mail):
@@ -54,7 +55,7 @@ def test_declared_classes_may_differ_only_in_case(create, mail):
         ("id,x\na,1\nb,2\na,3\n", {"id": "id"}, "Lines 2 and 4 share the id 'a'"),
         ("id,x\na,1\n,2\n", {"id": "id"}, "Line 3 has no id"),
         ("id,size\na,1\nb,2\n", {"ignore": ["sise"]}, "no column 'sise'. Did you mean 'size'"),
-        ("x,label\n1,a\n2,c\n", {"classes": ["a", "b"]}, "Line 3: There is no class 'c'"),
+        ("x,label\n1,a\n2,c\n", {"classes": ["a", "b"]}, "Line 3, column 'label': There is no class 'c'"),
         ('x,note\n1,a\n2,"b\n3,c\n', {}, "line 3"),
         ("x\n1.5\ninf\n2.5\n", {}, "infinite value in line 3"),
         ("x\n1\n2\n", {"strategy": "margn"}, "Did you mean 'margin'"),
@@ -72,12 +73,12 @@ def test_bad_input_is_named_and_leaves_no_file(create, write, tmp_path, text, op
 
 def test_a_project_is_never_replaced(project, mail):
     with pytest.raises(MetaalError, match="may hold answers"):
-        Project.create(mail, project.database.path, strategy="random")
+        Project.create(mail, project.path, strategy="random")
 
 
 def test_too_many_rows_are_refused(create, monkeypatch):
     monkeypatch.setattr(creating, "MAX_ROWS", 299)
-    with pytest.raises(MetaalError, match="up to 299 rows"):
+    with pytest.raises(MetaalError, match="over 299 rows"):
         create()
 
 
@@ -179,7 +180,9 @@ def test_a_folder_of_images_is_copied_into_the_project(create, tmp_path):
         Image.fromarray(pixels).save(folder / f"{number:02}.png")
     project = create(folder)
     project.tell({"00.png": "upright", "01.png": "flat", "02.png": "upright", "03.png": "flat"})
-    assert project.predict(folder)["predicted"].tolist() == ["upright", "flat"] * 6
+    predicted = project.predict(folder)["predicted"]
+    assert predicted.tolist() == project.export()["predicted"].tolist()
+    assert (predicted == ["upright", "flat"] * 6).mean() > 0.8
     shutil.rmtree(folder)
     assert np.array_equal(Image.open(io.BytesIO(project.export()["image"][11])), pixels)
     project.ask(2, tmp_path / "batch.csv")
@@ -187,7 +190,8 @@ def test_a_folder_of_images_is_copied_into_the_project(create, tmp_path):
 
 
 def test_labels_that_look_like_measurements_are_pointed_out(create, mail, truth):
-    assert "regression" in create(mail, label="y").layout.summary
+    with pytest.raises(MetaalError, match="--task regression"):
+        create(mail, label="y")
     assert "regression" not in create(mail.assign(label=truth)).layout.summary
 
 

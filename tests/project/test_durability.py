@@ -29,7 +29,7 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(project, write, label
     import resource
 
     project.tell("000", "ham")
-    path = project.database.path
+    path = project.path
     answers = write("id,label\n" + "".join(f"{row},spam\n" for row in range(300)))
     size = path.stat().st_size
     done = subprocess.run(
@@ -45,7 +45,7 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(project, write, label
 
 def test_a_project_is_one_file(project, answer, truth, tmp_path):
     answer(project, truth, 1)
-    assert list(tmp_path.iterdir()) == [project.database.path]
+    assert list(tmp_path.iterdir()) == [project.path]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_project_is_one_file(project, answer, truth, tmp_path):
     ],
 )
 def test_a_damaged_file_is_named_and_left_alone(project, damage, message):
-    path = project.database.path
+    path = project.path
     path.write_bytes(content := damage(path.read_bytes()))
     with pytest.raises(MetaalError, match=message):
         Project(path).status()
@@ -71,10 +71,10 @@ def test_a_missing_project_is_not_created(tmp_path):
 
 
 def test_a_project_from_a_later_version_is_refused(project):
-    with closing(sqlite3.connect(project.database.path)) as db:
+    with closing(sqlite3.connect(project.path)) as db:
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(MetaalError, match="Upgrade metaal"):
-        Project(project.database.path)
+        Project(project.path)
 
 
 def test_a_project_of_format_1_still_works(tmp_path):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binom, binomtest
 
-from metaal.project.accuracy import anytime_interval, estimate_accuracy, exact_interval
+from metaal.project.audit.intervals import anytime_interval, exact_interval, share_interval
 
 
 @pytest.mark.parametrize(("right", "wrong"), [(0, 5), (5, 0), (19, 1), (300, 200)])

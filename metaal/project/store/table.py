@@ -1,23 +1,25 @@
 """The project's copy of the data."""
 
+import io
 import json
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from itertools import repeat
-from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from metaal.project.database import Database
+from metaal.project.settings import Layout
+from metaal.project.store.database import Database
+from metaal.project.store.history import from_json
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from metaal.arrays import Array
+    from metaal.arrays import Array, Matrix
 
 CELLS_PER_CHUNK = 200_000
 PICTURES_PER_CHUNK = 256
 # JSON has no dates, and an export should give back a date as a date.
-_MOMENTS: dict[str, Any] = {"metaal:datetime": datetime, "metaal:date": date}
+MOMENTS: dict[str, Any] = {"metaal:datetime": datetime, "metaal:date": date}
 
 
 class Record(NamedTuple):
@@ -30,43 +32,26 @@ class Record(NamedTuple):
     """Each as a `data:` address."""
 
 
-def picture_columns(frame: "pd.DataFrame") -> list[str]:
-    from metaal.tables.images import holds_images
+class Details(NamedTuple):
+    """What is known of each row besides its features. A list has None if the project has no such thing."""
 
-    return [name for name in frame if holds_images(frame[name])]
-
-
-def stored_pictures(cells: "pd.Series") -> "pd.Series":
-    """The pictures as a project keeps them, and None for any other cell."""
-    from metaal.tables.images import image_bytes, is_image
-
-    return cells.map(lambda cell: image_bytes(cell) if is_image(cell) else None)
+    costs: list[float | None]
+    signals: list[Any]
+    suggestions: list[Any]
 
 
-def store_rows(db: Connection, first_row: int, chunk: "pd.DataFrame") -> list[str]:
-    """Append rows, and return the columns in which they have pictures."""
-    rows, pictures = range(first_row, first_row + len(chunk)), picture_columns(chunk)
-    cells = chunk.astype(object).where(chunk.notna(), None)
-    for name in pictures:
-        found = zip(rows, stored_pictures(chunk[name]), strict=True)
-        db.executemany("INSERT INTO pictures VALUES (?, ?, ?)", ((row, name, it) for row, it in found if it))
-        cells[name] = None
-    as_json = json.JSONEncoder(separators=(",", ":"), default=_to_json).encode
-    lines = zip(rows, chunk.index.tolist(), map(as_json, cells.to_numpy().tolist()), strict=True)
-    db.executemany("INSERT INTO rows VALUES (?, ?, ?)", lines)
-    return pictures
+class Addition(NamedTuple):
+    """The first rows of a project, or a lot that was added to it."""
+
+    first_row: int
+    n_rows: int
+    name: str
+    novelty: float | None
 
 
-def _to_json(cell: Any) -> Any:
-    from metaal.tables.cells import plain_value
-
-    tag = next((tag for tag, kind in _MOMENTS.items() if isinstance(cell, kind)), None)
-    return {tag: cell.isoformat()} if tag else plain_value(cell)
-
-
-def _from_json(cell: dict[str, Any]) -> Any:
+def _moment(cell: dict[str, Any]) -> Any:
     tag = next(iter(cell), "")
-    return _MOMENTS[tag].fromisoformat(cell[tag]) if tag in _MOMENTS else cell
+    return MOMENTS[tag].fromisoformat(cell[tag]) if tag in MOMENTS else cell
 
 
 class Table:
@@ -75,6 +60,10 @@ class Table:
     def __init__(self, database: Database, n_rows: int, dtypes: dict[str, str], pictures: list[str]) -> None:
         self.database, self.n_rows, self.dtypes, self.pictures = database, n_rows, dtypes, pictures
         self.columns = list(dtypes)
+
+    @classmethod
+    def of(cls, database: Database, layout: Layout) -> "Table":
+        return cls(database, layout.n_rows, layout.dtypes, layout.pictures)
 
     def frame(self, rows: Sequence[int]) -> "pd.DataFrame":
         """The rows in the types that they came in, indexed by their numbers, with pictures as bytes."""
@@ -130,6 +119,24 @@ class Table:
             start += len(block)
         return matrix
 
+    def sparse_features(self) -> "Matrix":
+        from scipy import sparse
+
+        with self.database.reading() as db:
+            query = "SELECT numbers FROM features WHERE first_row < ? ORDER BY first_row"
+            blocks = [sparse.load_npz(io.BytesIO(it)) for (it,) in db.execute(query, [self.n_rows])]
+        return sparse.vstack(blocks, "csr")
+
+    def details(self) -> Details:
+        found = self._select("cost, signals, suggestion", "details", range(self.n_rows))
+        costs, signals, suggestions = zip(*found, strict=True) if found else ((), (), ())
+        return Details(list(costs), from_json(signals), from_json(suggestions))
+
+    def additions(self) -> list[Addition]:
+        with self.database.reading() as db:
+            query = "SELECT * FROM additions WHERE first_row < ? ORDER BY first_row"
+            return [Addition(*it) for it in db.execute(query, [self.n_rows])]
+
     def groups(self) -> "Array":
         """A number for each row's group. A row with none is a group of its own."""
         import numpy as np
@@ -140,7 +147,7 @@ class Table:
 
     def _cells(self, rows: Sequence[int]) -> list[list[Any]]:
         lists = ",".join(text for (text,) in self._select("cells", "rows", rows))
-        cells = json.loads(f"[{lists}]", object_hook=_from_json)
+        cells = json.loads(f"[{lists}]", object_hook=_moment)
         if self.pictures:
             for place, name, picture in self._select("wanted.key, name, picture", "pictures", rows):
                 cells[place][self.columns.index(name)] = picture

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from metaal.errors import MetaalError
-from metaal.project.classes import REJECT, SKIP
-from metaal.project.entries import Entry
-from metaal.project.table import Record
+from metaal.project.answers import REJECT, SKIP
+from metaal.project.exchange.entry import Entry
+from metaal.project.store.table import Record
 
 # Label Studio numbers tasks itself, so our id travels among the data, under a name that it leaves alone.
 ID = "metaal_id"

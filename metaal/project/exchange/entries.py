@@ -2,27 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from metaal.errors import MetaalError
-from metaal.project.ledger import Author
+from metaal.project.answers import Author
+from metaal.project.exchange.entry import Entry
 from metaal.project.settings import Layout
-from metaal.project.spelling import gist
-
-
-class Entry(NamedTuple):
-    """An id and a label, as they were written. An empty label is no answer."""
-
-    id: str
-    label: str
-    place: str
-    who: str | None = None
+from metaal.spelling import class_key
 
 
 def read_entries(path: Path, layout: Layout) -> list[Entry]:
     """The lines of an answers file, or the tasks of a Label Studio export."""
     if is_label_studio(path):
-        from metaal.project.label_studio import read_export
+        from metaal.project.exchange.label_studio import read_export
 
         return read_export(path)
     from metaal.tables import read_rows
@@ -44,7 +36,7 @@ def given_entries(ids: Any, labels: Any, layout: Layout) -> list[Entry]:
         raise MetaalError("Give ids and their labels, a dict from id to label, or a batch with its labels.")
     elif layout.id and type(ids).__name__.endswith("Index") and ids.name != layout.id:
         raise MetaalError(f"A batch's index holds row numbers. Give its ids: batch[{layout.id!r}].")
-    ids, labels = texts(ids), texts(labels)
+    ids, labels = texts(ids), _labels(labels)
     if len(ids) != len(labels):
         raise MetaalError(f"There are {len(ids)} ids but {len(labels)} labels. Give one label per id.")
     return [Entry(ids[place], label, f"Answer {place}") for place, label in enumerate(labels)]
@@ -58,6 +50,13 @@ def texts(values: Any) -> list[str]:
         raise MetaalError("Give one column of the DataFrame, not all of it.")
     several = isinstance(values, Iterable) and not isinstance(values, str)
     return [cell_text(value) for value in (values if several else [values])]
+
+
+def _labels(labels: Any) -> list[Any]:
+    """One label or several. Each is text, or a list of tags or spans."""
+    if not isinstance(labels, Iterable) or isinstance(labels, str) or hasattr(labels, "columns"):
+        return texts(labels)
+    return [list(label) if isinstance(label, list | tuple | set) else texts([label])[0] for label in labels]
 
 
 def file_author(author: Author, path: Path) -> Author:
@@ -74,7 +73,7 @@ def _answer_columns(header: Sequence[str], layout: Layout, source: str) -> tuple
 
     def position(*names: str | None) -> int:
         for name in filter(None, names):
-            found = [place for place, heading in enumerate(header) if gist(heading) == gist(name)]
+            found = [place for place, heading in enumerate(header) if class_key(heading) == class_key(name)]
             if found:
                 return header.index(name) if name in header else found[0]
         raise MetaalError(

@@ -1,0 +1,28 @@
+"""The command that serves the labeling page."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from metaal.cli.project_options import ProjectFile, Who, open_project
+
+commands = typer.Typer()
+command = commands.command(rich_help_panel="Labeling")
+
+
+@command
+def label(
+    path: ProjectFile,
+    host: Annotated[
+        str, Option(help="Any other than this computer's own needs the token in the link.")
+    ] = "127.0.0.1",
+    port: Annotated[int | None, Option(min=0, max=65535, help="Default: 8377, or any that is free.")] = None,
+    browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
+    who: Who = None,
+) -> None:
+    """Label rows in your browser."""
+    project = open_project(path, who)
+    from metaal.web import serve
+
+    serve(project, host, port, open_browser=browser)
