@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
@@ -67,6 +68,7 @@ class AutoClassifier(ClassifierMixin, _Auto):
         """
         y = column_or_1d(y, warn=True)
         if pool is None:
+            assert_all_finite(y, input_name="y")
             check_classification_targets(y)
         columns = self._fit_representation(X, len(y), pool)
         self.classes_ = np.unique(list(names) if names else y)
