@@ -37,6 +37,8 @@ class Pool:
     """Columns that the learner doesn't see, each with a value for every row: a float, or a text."""
     cost: Array | None = None
     """The price of each row, if rows differ in it."""
+    history: Mapping[int, bool] | None = None
+    """Each closed row, in the order in which it was closed, and whether it was asked for. None if unknown."""
 
     @property
     def task(self) -> str:

@@ -44,6 +44,9 @@ def train(
     task: Annotated[
         str | None, Option(help="classification (the default), regression, multilabel or entities.")
     ] = None,
+    find: Annotated[
+        str | None, Option(metavar="CLASS", help="Learn to find the rows of this class early.")
+    ] = None,
     learner: Annotated[str | None, Option(help="Learners to practice with, separated by commas.")] = None,
     reward: Annotated[str | None, Option(help="accuracy, balanced_accuracy or macro_f1.")] = None,
     held_out: Annotated[str, Option(help="Datasets to judge on, separated by commas; else a fifth.")] = "",
@@ -63,6 +66,7 @@ def train(
     settings = {
         "label": label,
         "task": task,
+        "find": find,
         "learners": learner and split_names(learner),
         "reward": reward,
         "ignore": split_names(ignore),

@@ -28,6 +28,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     task: str = "classification"
+    find: Any = None
+    """The class to find. A dataset that lacks it gets one of its own classes made rare."""
     tasks: Any = None
     """Files, folders, bundled names, `openml:NAME`, `(X, y)` or DataFrames. By default, the bundled sets."""
     label: str = "label"
@@ -128,7 +130,7 @@ class Settings(BaseModel):
 
 
 def _plain_job(given: dict[str, Any]) -> Job:
-    return make_job(given.get("task", "classification"))
+    return make_job(given.get("task", "classification"), find=given.get("find"))
 
 
 def _defaults(given: dict[str, Any]) -> dict[str, Any]:

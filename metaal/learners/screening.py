@@ -1,15 +1,15 @@
 """The default learner for finding rows: a linear support vector machine that refits in milliseconds."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from metaal.arrays import Array, Matrix
+from metaal.arrays import Array, Matrix, column_scales
 from metaal.compiled import compiled
 from metaal.errors import MetaalError
-from metaal.points import squared_norms
 from metaal.storage import storable
 
 MAX_EPOCHS = 50
@@ -20,54 +20,71 @@ MIN_SLOPE, MAX_SLOPE = 2.0, 20.0
 
 
 @storable("screening_svm")
+@dataclass(eq=False)
 class ScreeningSVM:
-    """A linear SVM with the squared hinge loss, for two classes of which the second is rare.
+    """A linear SVM with the squared hinge loss, which sets one rare class against all others.
+
+    It doesn't tell the others apart: they share the rest of the probability by how common they are.
 
     Args:
         C: The cost of a wrong margin, for rows of length 1. Longer rows are scaled down to that.
-        ratio: How many times as much the rows of the second class weigh, all together, as those of the first.
+        ratio: How many times as much the relevant rows weigh, all together, as the others.
+        relevant: The rare class. By default, the last.
     """
 
-    def __init__(self, C: float = 0.11, ratio: float = 9.8) -> None:
-        self.C, self.ratio = C, ratio
+    C: float = 0.11
+    ratio: float = 9.8
+    relevant: Any = None
+
+    seeks_one_class = True
 
     def fit(self, X: Matrix, y: Any) -> Self:
-        self.classes_, numbers = np.unique(y, return_inverse=True)
-        if len(self.classes_) != 2:
-            raise MetaalError(f"ScreeningSVM needs exactly two classes, not {len(self.classes_)}.")
-        relevant = numbers == 1
-        center = None if sparse.issparse(X) else X.mean(0)
-        rows = sparse.csr_array(X if center is None else X - center, dtype=np.float32)
-        self.coef_, self.intercept_, left_out_margins = self._solve(rows, relevant)
-        if center is not None:
-            self.intercept_ -= float(self.coef_ @ center)
+        self.classes_, numbers, counts = np.unique(y, return_inverse=True, return_counts=True)
+        self.is_relevant_ = self.classes_ == (self.classes_[-1] if self.relevant is None else self.relevant)
+        if len(self.classes_) < 2 or not self.is_relevant_.any():
+            raise MetaalError("ScreeningSVM needs a relevant row and another one.")
+        relevant = self.is_relevant_[numbers]
+        self.shares_ = np.where(self.is_relevant_, 0, counts / (~relevant).sum())
+        if sparse.issparse(X):
+            self.coef_, self.intercept_, left_out_margins = self._solve(X.tocsr(), relevant)
+        else:
+            center, scales = X.mean(0), column_scales(X)
+            weights, intercept, left_out_margins = self._solve(_as_sparse((X - center) / scales), relevant)
+            self.coef_ = weights / scales
+            self.intercept_ = intercept - float(self.coef_ @ center)
         self.slope_, self.offset_ = _log_odds_line(left_out_margins, relevant)
         return self
 
     def decision_function(self, X: Matrix) -> Array:
-        """The margin of each row: the higher, the likelier the second class."""
+        """The margin of each row: the higher, the likelier it is relevant."""
         return X @ self.coef_ + self.intercept_
 
     def predict_proba(self, X: Matrix) -> Array:
-        log_odds = self.slope_ * self.decision_function(X).astype(np.float64) + self.offset_
-        return np.column_stack([expit(-log_odds), expit(log_odds)])
+        log_odds = self.slope_ * self.decision_function(X).astype(np.float64)[:, None] + self.offset_
+        return expit(log_odds) * self.is_relevant_ + expit(-log_odds) * self.shares_
 
     def predict(self, X: Matrix) -> Array:
         return self.classes_[self.predict_proba(X).argmax(1)]
 
     def _solve(self, rows: Matrix, relevant: Array) -> tuple[Array, float, Array]:
         """The weights, the intercept, and about what each row's margin would be had it been left out."""
-        norms, signs = squared_norms(rows), np.where(relevant, 1.0, -1.0)
+        values, signs = rows.data.astype(np.float32, copy=False), np.where(relevant, 1.0, -1.0)
+        norms = sparse.csr_array((values**2, rows.indices, rows.indptr), rows.shape).sum(1)
         typical_norm = float(norms.mean()) or 1.0
         shares = np.where(relevant, self.ratio / relevant.sum(), 1 / (~relevant).sum())
         costs = self.C * shares / shares.mean() / typical_norm
         weights = np.zeros(rows.shape[1], np.float32)
-        duals = _dual_descent(
-            rows.data, rows.indices, rows.indptr, norms, typical_norm, signs, costs, weights
-        )
+        duals = _dual_descent(values, rows.indices, rows.indptr, norms, typical_norm, signs, costs, weights)
         intercept = typical_norm * float(duals @ signs)
         # Taking away a row's own pull is the estimate of Jaakkola and Haussler (1999).
         return weights, intercept, rows @ weights + intercept - duals * signs * norms
+
+
+def _as_sparse(X: Array) -> Matrix:
+    """With the zeros stored too, which is much quicker than finding them."""
+    n_rows, width = X.shape
+    columns, starts = np.tile(np.arange(width, dtype=np.int32), n_rows), np.arange(n_rows + 1, dtype=np.int32)
+    return sparse.csr_matrix((X.ravel(), columns, width * starts), X.shape)
 
 
 def _log_odds_line(margins: Array, relevant: Array) -> tuple[float, float]:

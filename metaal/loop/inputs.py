@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from metaal.arrays import Array, Rows
+from metaal.arrays import Array
 from metaal.data import Data, indexable
 from metaal.features.own import SIGNAL, signal_source
 from metaal.jobs import Job, StrategyLike
@@ -60,10 +60,10 @@ class Inputs:
             self.data, rows, target.encode(labels, classes), classes, self.descriptions, order=order
         )
 
-    def pool(self, evidence: Evidence, get_model: Callable[[], Model | None], **aside: Rows) -> Pool:
+    def pool(self, evidence: Evidence, get_model: Callable[[], Model | None], **state: Any) -> Pool:
         # A strategy may be the user's own, and must not be able to change the answers.
         copy = replace(evidence, rows=evidence.rows.copy(), y=evidence.y.copy())
         signals = self.side.signals
         return Pool(
-            self.job.target, copy, get_model, self.job.features, signals=signals, cost=self.cost, **aside
+            self.job.target, copy, get_model, self.job.features, signals=signals, cost=self.cost, **state
         )

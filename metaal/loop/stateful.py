@@ -54,6 +54,9 @@ class Loop:
         features: The functions of `(pool, rows)` that a policy of your own was trained with, by name.
         signals: Columns that the policy sees and the learner doesn't: their names, or a dict of values.
         cost: Each row's price: the name of a column, or the values.
+        find: The class to find, if the aim is to read its rows early and not to train a model.
+        recall: With `find`, the share of those rows after which `ask` returns nothing. See `progress`.
+        stop: The test that judges the recall: "calibrated", the default, or "hypergeometric".
     """
 
     def __init__(
@@ -69,8 +72,11 @@ class Loop:
         features: FeaturesLike = None,
         signals: Any = (),
         cost: Any = None,
+        find: Any = None,
+        recall: float | None = None,
+        stop: str | None = None,
     ) -> None:
-        self.job = make_job(task).with_features(features)
+        self.job = make_job(task, find=find, recall=recall, stop=stop).with_features(features)
         self.task, self.seed = self.job.target.name, settled_seed(seed)
         self.inputs = Inputs.of(X, self.job, classes, embed, signals, cost)
         self.strategy = self.inputs.make_strategy(strategy)
@@ -79,6 +85,7 @@ class Loop:
         refuse_sparse_rows(learner, self.data)
         self._answers: dict[int, Any] = {}
         self._aside: dict[int, Aside] = {}
+        self._history: dict[int, bool] = {}
         self._classes_ever = set(self.inputs.classes)
         self._latest_fit: LazyFit | None = None
         self._latest_ask: dict[int, Pick | None] = {}
@@ -98,6 +105,7 @@ class Loop:
         rows = NO_ROWS.copy() if progress and progress.is_done else next_batch(choose, pool, n, self.seed)
         self._latest_ask = {row: picks.get(row) for row in rows.tolist()}
         self._aside.update(dict.fromkeys(self._latest_ask, "pending"))
+        self._history.update(dict.fromkeys(self._latest_ask, True))
         return rows
 
     def explain(self, rows: Any) -> list[str]:
@@ -118,6 +126,7 @@ class Loop:
             self._latest_fit = None
         for row in told:
             self._aside.pop(row, None)
+            self._history.setdefault(row, False)
         self._answers.update(told)
 
     def skip(self, rows: Any) -> None:
@@ -136,6 +145,7 @@ class Loop:
         """Return rows to the pool, whether they were labeled, pending, skipped or rejected."""
         for row in row_numbers(rows, len(self.data)).tolist():
             self._aside.pop(row, None)
+            self._history.pop(row, None)
             if self._answers.pop(row, None) is not None:
                 self._latest_fit = None
 
@@ -212,9 +222,8 @@ class Loop:
         """The present state, as a strategy sees it."""
         fit = self._fit()
         get_model = partial(getattr, fit, "model")
-        return self.inputs.pool(
-            fit.evidence, get_model, rejected=self.rejected, pending=self.pending, skipped=self.skipped
-        )
+        aside = {"rejected": self.rejected, "pending": self.pending, "skipped": self.skipped}
+        return self.inputs.pool(fit.evidence, get_model, history=self._history.copy(), **aside)
 
     def _fit(self) -> LazyFit:
         if self._latest_fit is None:
@@ -236,3 +245,5 @@ class Loop:
         if labeled := [row for row in numbers if row in self._answers]:
             raise MetaalError(f"Row {labeled[0]} has a label. To drop it, call forget({labeled[0]}) first.")
         self._aside.update(dict.fromkeys(numbers, state))
+        for row in numbers:
+            self._history.setdefault(row, state == "pending")

@@ -37,6 +37,7 @@ def select(
     features: FeaturesLike = None,
     signals: Any = (),
     cost: Any = None,
+    find: Any = None,
 ) -> Rows:
     """Choose `n` rows of X to label next, and return their row numbers.
 
@@ -55,7 +56,7 @@ def select(
 
     The other arguments are those of `Loop`.
     """
-    job, seed = make_job(task).with_features(features), settled_seed(seed)
+    job, seed = make_job(task, find=find).with_features(features), settled_seed(seed)
     inputs = Inputs.of(X, job, classes, embed, signals, cost)
     chooser = inputs.make_strategy(strategy)
     if isinstance(model, Predictor):

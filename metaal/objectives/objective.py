@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from metaal.arrays import Array
+from metaal.arrays import Array, Rows
 from metaal.data import Data
 from metaal.errors import MetaalError, unknown
 from metaal.learners import Model
@@ -62,6 +62,8 @@ class Objective:
 
     has_test_set = True
     """Whether a simulation must hold rows out of the pool."""
+    has_row_gains = False
+    """Whether a row's label says what asking for it gains, so that training needs no refits to find out."""
 
     @property
     def learners(self) -> Mapping[str, Callable[[int], Any]]:
@@ -99,6 +101,10 @@ class Objective:
         if not isinstance(reward, str):
             return self.score(outcome, reward)
         return self.target.smooth_score(reward, outcome.model, outcome.test, outcome.y_test, outcome.classes)
+
+    def row_gains(self, outcome: Outcome, rows: Rows) -> Array:
+        """What each of the pool's `rows` adds to a built-in reward, if `has_row_gains`."""
+        raise NotImplementedError
 
     def direction(self, outcome: Outcome, metric: MetricLike) -> int:
         """1 for a score and -1 for a loss, which true labels make smaller than shuffled ones do."""

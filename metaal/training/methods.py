@@ -9,7 +9,7 @@ from metaal.policies import Policy
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.examples import ExampleTrainer, Play
 from metaal.training.schedule import Trainer
-from metaal.training.trials import Regression, corrected, play_trials
+from metaal.training.trials import Regression, corrected, play_row_trials, play_trials
 from metaal.workers import Workers
 
 METHODS = ("ppo", "lightgbm", "network")
@@ -51,6 +51,8 @@ def make_trainer(
         from metaal.training.boosting import play_queries, trees_for_queries
 
         play, fit = partial(play_queries, teacher=teacher), trees_for_queries
+    elif settings.job.objective.has_row_gains and isinstance(settings.reward, str):
+        play, fit = play_row_trials, partial(corrected, start, _regression(method), trust=None)
     else:
         fit = partial(corrected, start, _regression(method))
     return ExampleTrainer(settings, state.latest, seed, workers, state.episodes, folder, play, fit)

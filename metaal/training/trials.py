@@ -69,6 +69,24 @@ def play_trials(scenario: Scenario, player: Policy, seed: int) -> list[Trial]:
     return [_measure(episode, np.array(picks), moment, rng) for moment in moments]
 
 
+def play_row_trials(scenario: Scenario, player: Policy, seed: int) -> list[Trial]:
+    """For an objective that knows each row's gain: a trial at the start of each batch, in groups of one."""
+    rng, episode = np.random.default_rng(seed), Episode(scenario, seed, player.features)
+    outcome, cost = episode.simulation.outcome(), episode.simulation.cost
+    trials = []
+    while not episode.done:
+        batch = episode.batch
+        if not batch.picked:
+            slots = _contenders(batch, player, rng)
+            rows = batch.rows[slots]
+            gains = scenario.job.objective.row_gains(outcome, rows) / (1 if cost is None else cost[rows])
+            if gains.std() > 0:
+                standardized = ((gains - gains.mean()) / gains.std()).astype(np.float32)
+                trials.append(Trial(batch.features[slots], np.eye(CONTENDERS, dtype=bool), standardized))
+        episode.pick(player.best_slot(batch))
+    return trials
+
+
 def _contenders(batch: Batch, player: Policy, rng: np.random.Generator) -> Array:
     """Open slots, mostly good ones, whose order matters most. They repeat if too few are open."""
     slots = np.flatnonzero(batch.open)
@@ -99,12 +117,18 @@ def _score(episode: Episode, rows: Rows) -> float:
     return episode.direction * scenario.job.objective.trial_score(outcome, scenario.reward)
 
 
-def corrected(start: Policy, regression: Regression, trials: list[Array]) -> list[Term]:
-    """The terms of `start`, plus a fit to what it misses of the gains."""
+def corrected(
+    start: Policy, regression: Regression, trials: list[Array], trust: float | None = TRUST
+) -> list[Term]:
+    """The terms of `start`, plus a fit to what it misses of the gains.
+
+    With `trust=None`, the sum is the predicted gain itself, in the units of `start`.
+    """
     features, members, gains = trials
     scores = _scores(start, features)
     known = group_sums(scores, members)
-    missed = gains - _slope(known, gains) * known
+    slope = _slope(known, gains)
+    missed = gains - slope * known
     n_checked = int(len(gains) * CHECKED_SHARE) + 1
     if len(gains) <= n_checked:
         return start.terms
@@ -112,7 +136,9 @@ def corrected(start: Policy, regression: Regression, trials: list[Array]) -> lis
     # After few trials most of a fit is noise, and fresh trials bear little of it out.
     predicted = group_sums(_scores(start.with_terms(terms), features[:n_checked]), members[:n_checked])
     borne_out = np.clip(_slope(predicted, missed[:n_checked]), 0, 1)
-    factor = float(TRUST * (scores.std(1).mean() or 1) * borne_out)
+    spread = scores.std(1).mean() or 1
+    units = trust * spread if trust else 1 / max(slope, 1 / (TRUST * spread))
+    factor = float(units * borne_out)
     return _with_one_linear([*start.terms, *(term.scaled(factor) for term in terms if factor)])
 
 

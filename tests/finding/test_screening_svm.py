@@ -45,6 +45,15 @@ def test_it_is_stored_as_data():
     )
 
 
-def test_three_classes_are_refused():
-    with pytest.raises(MetaalError, match="exactly two classes"):
-        ScreeningSVM().fit(np.eye(3), [0, 1, 2])
+def test_the_other_classes_share_the_rest_by_their_size():
+    X, y = rare_class(400)
+    labels = np.where(y == 1, "fraud", np.where(np.arange(400) % 4, "card", "wire"))
+    proba = ScreeningSVM(relevant="fraud").fit(X, labels).predict_proba(X)
+    np.testing.assert_allclose(proba[:, 1], ScreeningSVM().fit(X, y).predict_proba(X)[:, 1])
+    np.testing.assert_allclose(proba[:, 0] / proba[:, 2], (labels == "card").sum() / (labels == "wire").sum())
+    np.testing.assert_allclose(proba.sum(1), 1)
+
+
+def test_one_class_is_refused():
+    with pytest.raises(MetaalError, match="a relevant row and another"):
+        ScreeningSVM().fit(np.eye(3), [1, 1, 1])
