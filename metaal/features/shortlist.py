@@ -54,8 +54,11 @@ def rank_open_rows(pool: Pool, n: int, rng: np.random.Generator) -> Ranking:
 
 
 def sample_open_rows(pool: Pool, n: int, rng: np.random.Generator) -> tuple[Rows, Array]:
+    return unlike_rejected(pool, pool.sample(max(SAMPLE, 2 * n), rng), n, rng)
+
+
+def unlike_rejected(pool: Pool, rows: Rows, n: int, rng: np.random.Generator) -> tuple[Rows, Array]:
     """At least `n` rows and their `rejected_likeness`, without the likest where there are enough others."""
-    rows = pool.sample(max(SAMPLE, 2 * n), rng)
     likeness = rejected_likeness(pool, rows, rng)
     if len(pool.rejected):
         n_kept = max((likeness < 0.5).sum(), len(rows) // 10, n + CANDIDATES)
@@ -71,13 +74,18 @@ def beliefs(pool: Pool, rows: Rows) -> Array:
     return pool.proba(rows)
 
 
+def along_curve(n: int, rng: np.random.Generator) -> Array:
+    """The candidates' places in a ranking of `n` rows: all of the first, then ever fewer of the later."""
+    n_candidates = min(CANDIDATES, n)
+    steps = np.arange(n_candidates)
+    return steps + ((n - n_candidates + 1) * ((steps + rng.random()) / n_candidates) ** CURVE).astype(int)
+
+
 def draw_shortlist(pool: Pool, ranking: Ranking, rng: np.random.Generator) -> Shortlist:
-    """The candidates are all of the most uncertain rows, then ever fewer of the more certain."""
     n, early = len(ranking.rows), len(pool.labeled) < max(30, 4 * pool.n_classes)
     n_references = min(EARLY_REFERENCES if early else REFERENCES, n)
     n_candidates, n_others = min(CANDIDATES, n), n_references - min(CANDIDATES, n)
-    steps = np.arange(n_candidates)
-    places = steps + ((n - n_candidates + 1) * ((steps + rng.random()) / n_candidates) ** CURVE).astype(int)
+    steps, places = np.arange(n_candidates), along_curve(n, rng)
     others = rng.choice(np.delete(np.arange(n), places), n_others, replace=False)
     chosen = np.concatenate([places, others])
 

@@ -53,6 +53,10 @@ class Representation:
         scaled = self.landmarks.scaled(numbers)
         return self._joined(scaled, self.landmarks.extra_columns(scaled))
 
+    def plain(self, numbers: Matrix) -> Array:
+        """Only the plain columns, which are quicker to make."""
+        return self._dense(self.landmarks.scaled(numbers))
+
     def examples(self) -> Columns:
         """Random rows of the pool. A stored copy has none."""
         return self._joined(self.landmarks.sample[:EXAMPLES], self.landmarks.extra_sample)
@@ -66,8 +70,11 @@ class Representation:
         return groups
 
     def _joined(self, scaled: Matrix, extra: Array) -> Columns:
-        plain = scaled if self.kept is None else scaled[:, self.kept].toarray()
+        plain = self._dense(scaled)
         return Columns(plain, np.hstack([plain, extra]))
+
+    def _dense(self, scaled: Matrix) -> Array:
+        return scaled if self.kept is None else scaled[:, self.kept].toarray()
 
     def _as_data(self, X: Any) -> Data:
         if self.layout is not None and self.layout.encoder is not None:

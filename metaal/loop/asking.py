@@ -1,6 +1,7 @@
 """The checks on what goes into a strategy, and on what comes out."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,8 @@ def paired_answers(rows: Any, labels: Any, data: Data, target: Target) -> dict[i
         if absent := [row for row in numbers if row not in labels]:
             raise MetaalError(f"The dict of labels has no key {absent[0]}. Give it a label for each row.")
         labels = [labels[row] for row in numbers]
+    elif isinstance(rows, Integral) and _is_one_list(labels, target):
+        labels = [labels]
     values = target.check(labels, numbers, data)
     if len(numbers) != len(values):
         raise MetaalError(f"There are {len(numbers)} rows but {len(values)} labels. Give one label per row.")
@@ -65,3 +68,9 @@ def paired_answers(rows: Any, labels: Any, data: Data, target: Target) -> dict[i
         if answers.setdefault(row, label) != label:
             raise MetaalError(f"Row {row} is labeled both {answers[row]!r} and {label!r}. Give it one label.")
     return answers
+
+
+def _is_one_list(labels: Any, target: Target) -> bool:
+    """Whether a single row's tags or spans were given without a list of labels around them."""
+    is_list = target.empty_label is not None and isinstance(labels, list | tuple)
+    return is_list and all(np.isscalar(item) or isinstance(item, Mapping) for item in labels)

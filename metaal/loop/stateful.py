@@ -83,6 +83,8 @@ class Loop:
         self.learner = self.job.make_learner(learner, self.seed)
         self.data = self.inputs.data.check()
         refuse_sparse_rows(learner, self.data)
+        if self.data is not X:
+            self.job.target.prepare(self.data)
         self._answers: dict[int, Any] = {}
         self._aside: dict[int, Aside] = {}
         self._history: dict[int, bool] = {}

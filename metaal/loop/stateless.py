@@ -15,6 +15,7 @@ from metaal.learners import Model
 from metaal.loop.asking import next_batch, paired_answers, row_numbers, settled_seed
 from metaal.loop.inputs import Inputs
 from metaal.predictor import Predictor
+from metaal.targets import task_for
 
 PREDICTIONS = ("predict", "predict_proba", "decision_function")
 
@@ -47,8 +48,9 @@ def select(
         labeled: The row numbers that have a label, or a boolean mask.
         labels: Their labels, in the same order.
         model: A model fitted to those labels, which takes rows of X.
-        proba: In place of `model`, class probabilities for every row of X. With neither, the default
-            learner is fitted to the labels.
+        proba: In place of `model`, class probabilities for every row of X; or, from a tagger or an
+            object detector, an array for each row with a line for each word or box. With those, `labels`
+            may be left out. With neither `model` nor `proba`, the default learner is fitted to the labels.
         rejected: Rows that don't belong in the data. The learned policy avoids their like.
         pending: Rows that are out for labeling.
         strategy: A name, the path of a policy file, or a callable.
@@ -56,13 +58,16 @@ def select(
 
     The other arguments are those of `Loop`.
     """
-    job, seed = make_job(task, find=find).with_features(features), settled_seed(seed)
+    job, seed = make_job(task_for(proba, task), find=find).with_features(features), settled_seed(seed)
     inputs = Inputs.of(X, job, classes, embed, signals, cost)
     chooser = inputs.make_strategy(strategy)
     if isinstance(model, Predictor):
         inputs = replace(inputs, data=Data(inputs.data.original, like=model.layout))
     if not inputs.data.is_table:
         inputs.data.check()
+    if proba is not None and job.target.empty_label is not None and not len(labels):
+        # The user's parts say all that a strategy needs, and labels such as boxes have no form here.
+        labels = [job.target.empty_label] * len(row_numbers(labeled, len(inputs.data)))
     answers = paired_answers(labeled, labels, inputs.data, job.target)
     rejected, pending = _set_aside(rejected, pending, answers, len(inputs.data))
 

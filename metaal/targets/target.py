@@ -6,6 +6,7 @@ learners and metrics take them, with one entry for each row along its first axis
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -97,6 +98,10 @@ class Target(ABC):
         """`y` in the form that a user's metric is given."""
         return self.decode(y, classes)
 
+    def prepare(self, data: Data) -> None:
+        """Refuse rows that can't have such labels, and encode what else the default learner will need."""
+        return
+
     def check_learner(self, learner: Any) -> None:
         """Refuse a user's estimator that can't learn such labels."""
         return
@@ -112,6 +117,11 @@ class Target(ABC):
     @abstractmethod
     def adopt(self, model: Any, proba: Any, data: Data, labels: list[Any]) -> tuple[Model, list[Any]]:
         """Wrap the user's fitted `model`, or else its `proba`. Also returns the classes."""
+
+    def realigned(self, model: Model, classes: Sequence[Any], more_classes: Sequence[Any]) -> Model:
+        """An adopted model of `classes`, with its outputs among `more_classes`."""
+        columns = self.recode(model.columns, classes, more_classes)
+        return replace(model, n_classes=len(more_classes), columns=columns)
 
     def predict(self, model: Model, data: Data, classes: Sequence[Any]) -> Array:
         """`y` for every row of `data`."""

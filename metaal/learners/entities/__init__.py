@@ -1,0 +1,1 @@
+"""The default learner for entities: a conditional random field over word vectors and word shapes."""

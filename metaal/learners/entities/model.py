@@ -1,0 +1,116 @@
+"""A fitted random field, as the rest of metaal sees it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from metaal.arrays import Array, Rows
+from metaal.data import Data
+from metaal.learners.entities import bio
+from metaal.learners.entities.chain import all_marginals, viterbi
+from metaal.learners.entities.sentences import TEMPLATE_WEIGHTS, Sentences
+from metaal.learners.entities.texts import texts_of, uses_word_vectors
+from metaal.learners.model import Model
+from metaal.learners.parts import PartsModel, fixed_order
+from metaal.parts import Parts
+from metaal.storage import storable
+
+TEMPERATURE = 2.0
+"""Training with a margin widens the scores. Divided by this, they give honest probabilities."""
+CHARACTERS_AT_ONCE = 20_000
+ROWS_AHEAD = 500
+VECTOR_COLUMNS, SPELLING_COLUMNS = 96, 64
+
+
+@storable("entity_model")
+class EntityModel(PartsModel):
+    """Its parts are words, and their columns are the states of the BIO scheme."""
+
+    rows_per_round = 2000
+
+    def predict(self, data: Data, rows: Rows) -> Array:
+        spans: list[Array] = []
+        for sentences in self._read(data, rows):
+            states, _ = viterbi(self._scores_of(sentences), self._transitions, sentences.bounds)
+            spans += bio.spans_of(states, sentences.offsets, sentences.bounds)
+        return np.fromiter(spans, object, len(spans))
+
+    def parts(self, data: Data, rows: Rows) -> Parts:
+        marginals, lengths = [np.empty((0, len(self._transitions)), np.float32)], [np.empty(0, np.intp)]
+        for sentences in self._read(data, rows):
+            marginals.append(
+                all_marginals(self._scores_of(sentences), self._transitions, sentences.bounds)[0]
+            )
+            lengths.append(sentences.lengths)
+        return Parts(np.concatenate(marginals).clip(0, 1), np.concatenate(lengths))
+
+    def proba(self, data: Data, rows: Rows) -> Array:
+        """The chance that a row has an entity of each class."""
+        return self.parts(data, rows).presence()[:, 1::2]
+
+    def log_confidence(self, data: Data, rows: Rows) -> Array:
+        confidences = [np.empty(0)]
+        for sentences in self._read(data, rows):
+            chain = self._scores_of(sentences), self._transitions, sentences.bounds
+            log_probabilities = viterbi(*chain)[1] - all_marginals(*chain)[1]
+            confidences.append(log_probabilities / np.maximum(sentences.lengths, 1))
+        return np.concatenate(confidences)
+
+    def likelihood(self, data: Data, y: Array) -> Array:
+        """The probability of each row's whole label."""
+        labels, likelihoods = iter(y), [np.empty(0)]
+        for sentences in self._read(data, np.arange(len(data))):
+            states = [bio.states_of(next(labels), offsets) for offsets in sentences.offsets_by_text()]
+            scores, chain = self._scores_of(sentences), (self._transitions, sentences.bounds)
+            is_told = np.concatenate(states)[:, None] == np.arange(scores.shape[1])
+            told_scores = viterbi(np.where(is_told, scores, np.float32(bio.FORBIDDEN)), *chain)[1]
+            likelihoods.append(np.exp(told_scores - all_marginals(scores, *chain)[1]))
+        return np.concatenate(likelihoods).clip(max=1)
+
+    def line_vectors(self, data: Data, rows: Rows, lines: Array) -> Array:
+        """The main directions of each word's vector, beside a count sketch of its spelling features."""
+        distinct, positions = np.unique(rows, return_inverse=True)
+        sentences = self.estimator.read(texts_of(data)[distinct])
+        words = sentences.bounds[positions] + lines
+        halves, signs = np.divmod(sentences.hashes[words], 2)
+        sketch = np.zeros((len(words), SPELLING_COLUMNS), np.float32)
+        cells = np.arange(len(words))[:, None], halves % SPELLING_COLUMNS
+        np.add.at(sketch, cells, (2 * signs - 1).astype(np.float32) * TEMPLATE_WEIGHTS)
+        return np.hstack([self.estimator.whitened(sentences.vectors(words))[:, :VECTOR_COLUMNS], sketch])
+
+    @property
+    def _transitions(self) -> Array:
+        return self.estimator.transitions_ / TEMPERATURE
+
+    def _scores_of(self, sentences: Sentences) -> Array:
+        return self.estimator.scores(sentences) / np.float32(TEMPERATURE)
+
+    def _read(self, data: Data, rows: Rows) -> Iterator[Sentences]:
+        """In pieces, which bounds the memory."""
+        texts = texts_of(data)[rows]
+        pieces = np.cumsum([len(text) + 1 for text in texts]) // CHARACTERS_AT_ONCE
+        return (
+            self.estimator.read(piece)
+            for piece in np.split(texts, np.flatnonzero(np.diff(pieces)) + 1)
+            if len(piece)
+        )
+
+
+@storable("no_entities")
+class NoEntities(Model):
+    """Stands in for a model until a labeled row has an entity."""
+
+    def predict(self, data: Data, rows: Rows) -> Array:
+        return np.fromiter((np.empty((0, 3), np.intp) for _ in rows), object, len(rows))
+
+    def proba(self, data: Data, rows: Rows) -> Array:
+        return np.zeros((len(rows), self.n_classes))
+
+    def likelihood(self, data: Data, y: Array) -> Array:
+        return np.array([float(len(spans) == 0) for spans in y])
+
+
+def read_ahead(data: Data) -> None:
+    """Encode the words of the rows that the policy will score first."""
+    rows = fixed_order(len(data))[: EntityModel.rows_per_round + ROWS_AHEAD]
+    Sentences.of(texts_of(data)[rows], uses_word_vectors(data))
