@@ -1,5 +1,3 @@
-from functools import partial
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,13 +10,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from metaal import Loop, load_policy, select
-from metaal.features import FEATURES, LIMIT
+from metaal.arrays import NO_ROWS
+from metaal.features import LIMIT
 from metaal.features.batch import Batch
+from metaal.features.classes import CLASS_FEATURES
+from metaal.features.classes.context import ClassShortlister
+from metaal.features.classes.ensemble import ensemble
+from metaal.features.classes.model_change import ModelChange, model_change
+from metaal.features.classes.processes import NOISE, smooth_process
 from metaal.features.gains import Coverage, Posterior
-from metaal.features.opinion import second_opinion
-from metaal.features.scene import NOISE, Scene
 from metaal.features.shortlist import draw_shortlist, rank_open_rows
-from metaal.features.teaching import Teaching
 
 
 def loop_with_labels(X, y, n=30, learner="logistic"):
@@ -27,8 +28,12 @@ def loop_with_labels(X, y, n=30, learner="logistic"):
     return loop
 
 
+def context_of(blobs):
+    return ClassShortlister(loop_with_labels(*blobs).pool(), 10, np.random.default_rng(0)).draw(NO_ROWS)
+
+
 def columns(batch):
-    return dict(zip(FEATURES, batch.features.T.copy(), strict=True))
+    return dict(zip(CLASS_FEATURES.names, batch.features.T.copy(), strict=True))
 
 
 def test_uncertainty_follows_its_definitions(blobs):
@@ -42,44 +47,37 @@ def test_uncertainty_follows_its_definitions(blobs):
 
 
 def test_variance_reduction_is_that_of_a_refitted_gaussian_process(blobs):
-    pool, rng = loop_with_labels(*blobs).pool(), np.random.default_rng(0)
-    scene = Scene(pool, draw_shortlist(pool, rank_open_rows(pool, 10, rng), rng), pool.pending, rng)
-    process = scene.smooth_process()
-    posterior = Posterior(process.covariance, process.noise, np.stack([scene.weights] * 2))
+    context = context_of(blobs)
+    process = smooth_process(context)
+    posterior = Posterior(process.covariance, process.noise, np.stack([context.weights] * 2))
     posterior.pick(3)
 
     def variances(*slots):
-        known = np.vstack([scene.focused[scene.labeled], scene.focused[list(slots)]])
+        known = np.vstack([context.focused[context.labeled], context.focused[list(slots)]])
         fitted = GaussianProcessRegressor(RBF(0.5**0.5), alpha=NOISE, optimizer=None).fit(known, known[:, 0])
-        return fitted.predict(scene.focused[scene.references], return_std=True)[1] ** 2
+        return fitted.predict(context.focused[context.references], return_std=True)[1] ** 2
 
     for slot in (0, 7, 100):
-        expected = np.delete(scene.weights * (variances(3) - variances(3, slot)), slot).sum()
+        expected = np.delete(context.weights * (variances(3) - variances(3, slot)), slot).sum()
         assert posterior.gains[0, slot] == pytest.approx(expected, rel=0.01)
 
 
 def test_the_second_opinion_knows_how_it_would_predict_each_label_if_that_were_left_out(blobs):
-    pool, rng = loop_with_labels(*blobs).pool(), np.random.default_rng(0)
-    scene = Scene(pool, draw_shortlist(pool, rank_open_rows(pool, 10, rng), rng), pool.pending, rng)
-    member, targets = second_opinion(scene, scene.smooth_process(), 30, rng).smooth, np.eye(3)[scene.y]
+    context = context_of(blobs)
+    member, targets = ensemble(context).smooth, np.eye(3)[context.y]
     process = GaussianProcessRegressor(RBF(0.5**0.5), alpha=NOISE, optimizer=None)
-    means = cross_val_predict(process, scene.focused[scene.labeled], targets - targets.mean(0), cv=30)
+    means = cross_val_predict(process, context.focused[context.labeled], targets - targets.mean(0), cv=30)
     odds = np.maximum(means + targets.mean(0), 1e-3) ** 2
     np.testing.assert_allclose(member.left_out, odds / odds.sum(1, keepdims=True), atol=2e-3)
 
 
 def test_teaching_follows_a_pick_as_if_it_were_measured_anew(blobs):
-    pool, rng = loop_with_labels(*blobs).pool(), np.random.default_rng(0)
-    shortlist = draw_shortlist(pool, rank_open_rows(pool, 10, rng), rng)
-    scene = Scene(pool, shortlist, pool.pending, rng)
-    opinion, process = second_opinion(scene, scene.smooth_process(), 30, rng), scene.linear_process()
-    linear = Posterior(process.covariance, process.noise, np.stack([scene.weights] * 2))
-    anew = partial(Teaching, scene, opinion, linear, shortlist.ranks, scene.weights, pool.y)
-    followed = anew()
-    linear.pick(5)
-    followed.pick(5)
-    for name in ("teaching", "boundary_teaching"):
-        np.testing.assert_allclose(followed.columns()[name], anew().columns()[name], atol=1e-3)
+    context = context_of(blobs)
+    followed = model_change(context)
+    context.pick(5)
+    anew = ModelChange(context)
+    np.testing.assert_allclose(followed.on_doubtful_rows, anew.on_doubtful_rows, atol=1e-3)
+    np.testing.assert_allclose(followed.at_the_boundary, anew.at_the_boundary, atol=1e-3)
 
 
 def test_a_pick_makes_labels_of_its_class_less_scarce(blobs):

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from metaal import Loop, MetaalError, load_policy
-from metaal.features import FEATURES
+from metaal.envs import COLUMNS
 from metaal.policies import Policy
 
+FEATURES = COLUMNS[:-1]
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
@@ -40,7 +41,7 @@ def test_a_version_1_file_finds_each_of_its_features_by_name():
             "left": [1, 0, 0],
         },
     ]
-    policy = Policy.from_json(resigned(lambda content: content.update(terms=terms)))
+    policy = Policy.from_json(resigned(lambda content: content.update(terms=terms))).widened(FEATURES)
     old = features[:, [list(FEATURES).index(name) for name in names]]
     expected = old @ (weights + hidden) + 1 + 2 * np.sign(old[:, -1])
     assert policy.score(features) == pytest.approx(expected, abs=1e-4)
@@ -51,7 +52,9 @@ def test_a_version_1_file_still_opens_and_scores_the_same():
     features = np.zeros((2, len(FEATURES)), np.float32)
     features[1, 1] = 1
     silu = 2 / (1 + np.exp(-2))
-    assert load_policy(FIXTURES / "version-1.json").score(features) == pytest.approx([0.25, -3 + silu - 0.5])
+    assert load_policy(FIXTURES / "version-1.json").widened(FEATURES).score(features) == pytest.approx(
+        [0.25, -3 + silu - 0.5]
+    )
 
 
 def test_a_file_of_feature_version_2_still_gives_each_feature_its_weight():
@@ -101,7 +104,7 @@ def test_a_file_that_is_replaced_is_read_again(tmp_path):
         (lambda text: text.replace(b"-3.0", b"-4.0"), "changed after it was saved"),
         (lambda text: text.replace(b'"feature_version":1', b'"feature_version":0'), "feature version 0"),
         (lambda text: text.replace(b'"version":1', b'"version":99'), "version 99"),
-        (lambda text: resigned(lambda c: c["features"].reverse()), "exactly the features"),
+        (lambda text: resigned(lambda c: c["features"].append("margin")), "exactly the features"),
         (lambda text: resigned(lambda c: c["terms"][0]["weights"].pop()), "exactly the features"),
         (lambda text: resigned(lambda c: c["terms"][1]["layers"][0]["bias"].append(1)), "one bias"),
         (lambda text: resigned(lambda c: c["terms"][2].update(left=[1, 1, 0])), "children that come after"),
@@ -119,8 +122,8 @@ def test_a_bad_file_is_refused_with_its_cause(damage, cause, tmp_path):
 def test_policies_that_have_scored_can_still_be_compared():
     first, second = (Policy.from_json((FIXTURES / "version-1.json").read_bytes()) for _ in range(2))
     for policy in (first, second):
-        policy.score(np.zeros((2, len(FEATURES)), np.float32))
-    assert first == second != Policy(terms=first.terms[:1])
+        policy.score(np.zeros((2, len(policy.features)), np.float32))
+    assert first == second != first.with_terms(first.terms[:1])
 
 
 def test_a_misspelled_task_is_named():

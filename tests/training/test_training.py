@@ -1,5 +1,4 @@
 import sys
-from functools import partial
 from importlib import import_module
 
 import lightgbm
@@ -13,22 +12,21 @@ from metaal import Loop, MetaalError, compare, load_policy, train
 from metaal.cli import app
 from metaal.datasets import Dataset
 from metaal.datasets.synthetic import synthetic_task
-from metaal.envs import LabelingEnv
-from metaal.features import FEATURES
+from metaal.envs import COLUMNS, LabelingEnv
 from metaal.policies import Policy
-from metaal.policies.terms import Linear
+from metaal.training.boosting import as_trees
 from metaal.training.checkpoint import Checkpoint
-from metaal.training.correction import corrected, group_sums
 from metaal.training.examples import ExampleTrainer
 from metaal.training.judge import Judge
-from metaal.training.ranker import as_trees
+from metaal.training.trials import corrected, group_sums
 
+FEATURES = COLUMNS[:-1]
 QUICK = {"budget": 12, "batch_size": 4, "pool_size": 100, "test_size": 100, "workers": 1, "progress": False}
 FEATURE_TABLE = np.random.default_rng(0).normal(size=(500, len(FEATURES))).astype(np.float32)
 
 
 def linear(**weights):
-    return Policy(terms=[Linear(weights=[weights.get(name, 0) for name in FEATURES])])
+    return Policy.linear(weights).widened(FEATURES)
 
 
 def test_exported_trees_score_as_lightgbm_does():
@@ -47,14 +45,16 @@ def test_the_network_scores_as_its_policy_file_does():
     from metaal.training.scorer import hidden_sizes
 
     policy = load_policy("ppo")
-    extractor = Extractor(hidden_sizes(policy.terms))
+    extractor = Extractor(len(FEATURES), hidden_sizes(policy.terms))
     scorer = extractor.scorer
     scorer.load(policy.terms, torch.from_numpy(3 * FEATURE_TABLE + 1))
     observation = torch.from_numpy(np.c_[FEATURE_TABLE, np.arange(500) > 0].astype(np.float32))
     scores = extractor.forward_actor(observation[None])[0].detach().numpy()
     assert scores[0] < -1e6
     np.testing.assert_allclose(scores[1:], policy.score(FEATURE_TABLE)[1:], atol=1e-3)
-    np.testing.assert_allclose(Policy(terms=scorer.terms()).score(FEATURE_TABLE)[1:], scores[1:], atol=1e-3)
+    np.testing.assert_allclose(
+        policy.with_terms(scorer.terms()).score(FEATURE_TABLE)[1:], scores[1:], atol=1e-3
+    )
 
 
 def test_ppo_improves_a_bad_policy():
@@ -70,17 +70,17 @@ def test_ppo_improves_a_bad_policy():
 def regression_named(method):
     if method == "network":
         pytest.importorskip("torch")
-    module, name = {"network": ("scorer", "network_for_gains"), "lightgbm": ("ranker", "trees_for_gains")}[
+    module, name = {"network": ("scorer", "network_for_gains"), "lightgbm": ("boosting", "trees_for_gains")}[
         method
     ]
-    return partial(getattr(import_module(f"metaal.training.{module}"), name), threads=1)
+    return getattr(import_module(f"metaal.training.{module}"), name)
 
 
 def made_up_trials(worth, noise, n=1500):
     rng = np.random.default_rng(0)
-    features = rng.normal(size=(n, 12, len(FEATURES))).astype(np.float16)
+    features = rng.normal(size=(n, 12, len(FEATURES))).astype(np.float32)
     members = rng.random((n, 16, 12)) < 0.3
-    gains = group_sums(worth(features.astype(np.float32)), members) + noise * rng.normal(size=(n, 16))
+    gains = group_sums(worth(features), members) + noise * rng.normal(size=(n, 16))
     return [features, members, gains.astype(np.float32)]
 
 
@@ -88,7 +88,7 @@ def made_up_trials(worth, noise, n=1500):
 def test_the_correction_finds_what_single_rows_are_worth_from_the_gains_of_groups(method):
     start = linear(confidence=1)
     trials = made_up_trials(lambda table: 0.2 * (table[..., 0] + table[..., 3]), noise=0.5)
-    policy = Policy(terms=corrected(start, regression_named(method), trials))
+    policy = start.with_terms(corrected(start, regression_named(method), trials))
     correction = policy.score(FEATURE_TABLE) - start.score(FEATURE_TABLE)
     assert np.corrcoef(correction, FEATURE_TABLE[:, 3])[0, 1] > 0.8
 
@@ -96,7 +96,7 @@ def test_the_correction_finds_what_single_rows_are_worth_from_the_gains_of_group
 @pytest.mark.parametrize("method", ["lightgbm", "network"])
 def test_trials_that_are_all_noise_leave_the_policy_nearly_as_it_was(method):
     start, trials = linear(confidence=1), made_up_trials(lambda table: 0 * table[..., 0], noise=1)
-    policy = Policy(terms=corrected(start, regression_named(method), trials))
+    policy = start.with_terms(corrected(start, regression_named(method), trials))
     assert np.corrcoef(policy.score(FEATURE_TABLE), start.score(FEATURE_TABLE))[0, 1] > 0.95
 
 
@@ -155,9 +155,9 @@ def test_an_interrupted_training_resumes(tmp_path, monkeypatch):
 def test_resuming_with_another_limit_judges_all_checkpoints_on_the_same_jobs(tmp_path, monkeypatch):
     def later_is_better_but_more_jobs_are_harder(self, strategy, draw=0):
         episodes = strategy.provenance.episodes if isinstance(strategy, Policy) else 0
-        if (episodes, self.n_jobs) == (32, 12):
+        if (episodes, self.n_runs) == (32, 12):
             raise KeyboardInterrupt
-        return episodes - 1000.0 * self.n_jobs + np.arange(self.n_jobs)
+        return episodes - 1000.0 * self.n_runs + np.arange(self.n_runs)
 
     monkeypatch.setattr(Judge, "areas", later_is_better_but_more_jobs_are_harder)
     monkeypatch.setattr(ExampleTrainer, "practice", lambda self, progress: 16)
@@ -170,7 +170,7 @@ def test_resuming_with_another_limit_judges_all_checkpoints_on_the_same_jobs(tmp
 def test_the_latest_checkpoint_is_kept_unless_it_is_clearly_worse(loss, kept, monkeypatch):
     def noisy_and_declining(self, strategy, draw=0):
         episodes = strategy.provenance.episodes if isinstance(strategy, Policy) else 0
-        luck = np.random.default_rng(episodes).normal(size=self.n_jobs)
+        luck = np.random.default_rng(episodes).normal(size=self.n_runs)
         return luck - luck.mean() - loss * episodes / 16
 
     monkeypatch.setattr(Judge, "areas", noisy_and_declining)
@@ -179,9 +179,73 @@ def test_the_latest_checkpoint_is_kept_unless_it_is_clearly_worse(loss, kept, mo
 
 
 def test_practice_from_before_the_first_checkpoint_is_not_inherited(tmp_path):
+    Checkpoint.resume(tmp_path, "a recipe", linear(margin=-1))
     (tmp_path / "examples-000000.npz").touch()
     Checkpoint.resume(tmp_path, "another recipe", linear(margin=-1))
-    assert not list(tmp_path.iterdir())
+    assert [path.name for path in tmp_path.iterdir()] == ["state.json"]
+
+
+@pytest.mark.parametrize("theirs", ["policy.json", "policy.json.checkpoint/notes.txt"])
+def test_files_that_training_did_not_make_are_left_alone(theirs, tmp_path):
+    (tmp_path / theirs).parent.mkdir(exist_ok=True)
+    (tmp_path / theirs).write_text('{"mine": 1}')
+    with pytest.raises(MetaalError, match=r"not a policy|in the way"):
+        train([], episodes=8, out=tmp_path / "policy.json", **QUICK)
+    assert (tmp_path / theirs).read_text() == '{"mine": 1}'
+
+
+def test_a_training_that_changed_nothing_says_so(monkeypatch):
+    monkeypatch.setattr("metaal.training.methods.corrected", lambda start, *_: start.terms)
+    policy = train([], episodes=8, start="learned", **QUICK)
+    assert str(policy).startswith("Training changed nothing")
+    assert "started from" not in policy.provenance.results["differences"]
+    assert policy.provenance.settings["start"] == "learned"
+
+
+def test_training_starts_from_plain_margin_and_follows_each_refit(monkeypatch):
+    players, practice = [], ExampleTrainer.practice
+
+    def watched(self, progress):
+        players.append(self.policy)
+        return practice(self, progress)
+
+    monkeypatch.setattr(ExampleTrainer, "practice", watched)
+    policy = train([], episodes=48, **QUICK | {"budget": 20, "batch_size": 10})
+    weights = dict(zip(FEATURES, players[0].terms[0].weights, strict=True))
+    assert [name for name, weight in weights.items() if weight] == ["margin"]
+    assert policy.provenance.settings["start"] == "margin"
+    assert len({player.to_json() for player in players}) > 1
+
+
+def test_new_features_start_with_no_weight(monkeypatch):
+    monkeypatch.setattr("metaal.training.methods.corrected", lambda start, *_: start.terms)
+    features = {"row": lambda pool, rows: rows}
+    policy = train([], episodes=8, start="learned", features=features, **QUICK)
+    assert "row" in policy.features
+    picks = [Loop(FEATURE_TABLE, strategy=one, features=features).ask(5) for one in (policy, "learned")]
+    np.testing.assert_array_equal(*picks)
+
+
+def test_a_policy_lists_the_subset_that_it_was_trained_on():
+    policy = train([], episodes=8, features=["margin", "rejections"], **QUICK)
+    assert policy.features == ["margin", "rejected_likeness"]
+
+
+def test_a_policy_learns_that_cheap_rows_pay():
+    settings = QUICK | {"learners": "quick_logistic", "budget": 30, "batch_size": 10, "test_size": 300}
+    policy = train([], episodes=48, priced=1, features=["margin"], **settings)
+    cost = np.geomspace(1, 10, len(FEATURE_TABLE))
+    loop = Loop(FEATURE_TABLE, "logistic", policy, cost=cost)
+    loop.tell(range(20), FEATURE_TABLE[:20, 0] > 0)
+    assert cost[loop.ask(10)].mean() < 0.6 * cost.mean()
+
+
+def test_a_cluster_gives_the_same_policy():
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "threads_per_worker": 1, "processes": False, "dashboard_address": None}
+    with distributed.LocalCluster(protocol="tcp", host="127.0.0.1", **options) as cluster:
+        there = train([], episodes=16, scheduler=cluster.scheduler_address, **QUICK)
+    assert there == train([], episodes=16, **QUICK)
 
 
 def test_the_policy_is_not_written_over_or_among_the_data(tmp_path):
