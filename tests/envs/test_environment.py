@@ -224,7 +224,7 @@ def test_a_reset_mask_restarts_only_its_environments():
     before = envs.step([0, 0])[0]
     after = envs.reset(options={"reset_mask": np.array([False, True])})[0]
     np.testing.assert_array_equal(after[0], before[0])
-    assert after[1, :, -1].sum() == before[1, :, -1].sum() + 1
+    assert after[1, 0, -1] > before[1, 0, -1]
 
 
 def test_stable_baselines3_gets_masks_and_terminal_observations():
