@@ -5,7 +5,8 @@
 
 The table is made up: an id, ten numbers, two categories, a date and a sentence, in five classes. A client
 makes the page's own requests over HTTP and answers with no pause. As the page does, it asks for the next
-batch when three rows are left, so those answers are recorded while the model is being fitted.
+batch when three rows are left, and then for the status, so those answers are recorded while the model is
+being fitted. Last, it searches the rows.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -52,22 +54,30 @@ def measure(*words):
 
 def label(client, truth, batches):
     times = defaultdict(list)
+    visit = {"project": client.get("api/about").json()["id"], "tab": "t", "who": "script"}
 
     def post(route, **body):
         start = time.perf_counter()
-        reply = client.post(f"api/{route}", json={"tab": "t", "who": "script", **body}).raise_for_status()
-        times[route].append(time.perf_counter() - start)
+        reply = client.post(f"api/{route}", params=visit, json=body).raise_for_status()
+        times[f"{route} by {body['by']}" if "by" in body else route].append(time.perf_counter() - start)
         return reply.json()
 
-    cards = post("batch")["cards"]
+    cards = post("batch")
     times["first batch"] = times.pop("batch")
     with ThreadPoolExecutor(1) as background:
         for _ in range(batches):
             for place, card in enumerate(cards):
                 if place == 7:
-                    upcoming = background.submit(post, "batch", showing=[card["row"] for card in cards])
-                post("answer", row=card["row"], label=CLASSES[truth[card["row"]]])
-            cards = upcoming.result()["cards"]
+                    upcoming = background.submit(post, "batch", showing=[card["row"] for card in cards[7:]])
+                    background.submit(post, "status")
+                given = {"row": card["row"], "label": CLASSES[truth[card["row"]]], "seen": card["version"]}
+                post("answer", request=uuid.uuid4().hex, **given)
+            cards = upcoming.result()
+    for card in cards:
+        word = dict(card["fields"])["message"].split()[0]
+        post("search", query=word, by="words")
+        post("search", query=word, by="meaning")
+        post("similar", row=card["row"])
     return times
 
 
@@ -76,13 +86,15 @@ def main():
     options.add_argument("--rows", type=int, default=100_000)
     options.add_argument("--batches", type=int, default=50)
     options.add_argument("--strategy", default="learned")
+    options.add_argument("--embed", help="As for `metaal init`.")
     args = options.parse_args()
 
     truth = np.random.default_rng(0).integers(len(CLASSES), size=args.rows)
     with tempfile.TemporaryDirectory() as folder:
         data, project = Path(folder, "tickets.csv"), Path(folder, "tickets.metaal")
         write_tickets(data, truth)
-        measure("init", data, project, "--classes", ",".join(CLASSES), "--strategy", args.strategy)
+        embed = ["--embed", args.embed] if args.embed else []
+        measure("init", data, project, "--classes", ",".join(CLASSES), "--strategy", args.strategy, *embed)
         print(f"data: {data.stat().st_size / 1e6:.0f} MB, project: {project.stat().st_size / 1e6:.0f} MB")
         serving = [*METAAL, "label", project, "--port", "0", "--no-browser"]
         with subprocess.Popen(serving, stdout=subprocess.PIPE, text=True) as server:

@@ -1,58 +1,107 @@
 import os
 import shutil
-import socket
-import threading
 from contextlib import ExitStack
 
 import pandas as pd
 import pytest
-import uvicorn
 
 from metaal import Project
-from metaal.web import make_app
+
+from .browsers import Chromium, Firefox
+from .servers import Server
+
+
+def pytest_generate_tests(metafunc):
+    """Tests run in Chromium, and in Firefox too if they are marked so."""
+    if "browser" in metafunc.fixturenames:
+        in_both = metafunc.definition.get_closest_marker("firefox_too")
+        metafunc.parametrize("browser", ["chromium", "firefox"] if in_both else ["chromium"], indirect=True)
+
+
+def find_program(*names):
+    missing = pytest.fail if os.environ.get("METAAL_REQUIRE_BROWSER") == "1" else pytest.skip
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or missing(f"This test needs {names[0]} on the PATH. On Debian: apt-get install {names[0]}")
+
+
+@pytest.fixture(scope="package")
+def playwright():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def chromium_path():
+    return find_program("chromium", "chromium-browser")
+
+
+@pytest.fixture(scope="package")
+def chromium(chromium_path, playwright):
+    browser = Chromium(playwright, chromium_path)
+    yield browser
+    browser.close()
+
+
+@pytest.fixture(scope="package")
+def firefox(tmp_path_factory):
+    browser = Firefox(find_program("firefox-esr", "firefox"), tmp_path_factory.mktemp("firefox"))
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def browser(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
 def create(tmp_path):
-    def create(data=None, **options):
+    """Makes a project: by default of 60 numbers, of which a row's id tells whether it is low or high."""
+
+    def create(data=None, name="project", **options):
         data = pd.DataFrame({"x": [row / 7 for row in range(60)]}) if data is None else data
-        options = {"classes": ["low", "high"], "strategy": "margin", "learner": "logistic"} | options
-        return Project.create(data, tmp_path / "project.metaal", **options)
+        defaults = {"classes": ["low", "high"], "embed": "none"}
+        if "task" not in options and "find" not in options:
+            defaults |= {"strategy": "margin", "learner": "logistic"}
+        return Project.create(data, tmp_path / f"{name}.metaal", **defaults | options)
 
     return create
 
 
-@pytest.fixture(scope="session")
-def browser():
-    missing = pytest.fail if os.environ.get("METAAL_REQUIRE_BROWSER") == "1" else pytest.skip
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        missing("The page's tests need Chromium on the PATH. On Debian: apt-get install chromium")
-    from playwright.sync_api import sync_playwright
+@pytest.fixture
+def serve():
+    def serve(project, shared=False):
+        server = Server(project, shared)
+        stack.callback(server.stop)
+        return server
 
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+    with ExitStack() as stack:
+        yield serve
 
 
 @pytest.fixture
-def open_page(browser):
-    """Serves a project and opens it. An error in a script, or a request to elsewhere, fails the test."""
-    problems = []
+def visit(browser, serve):
+    """Opens a link in a profile of its own, or in a tab `beside` another. A script's error fails the test."""
+    tabs = []
 
-    def open_page(project):
-        listener = socket.create_server(("127.0.0.1", 0))
-        link = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        server = uvicorn.Server(uvicorn.Config(make_app(project), log_level="warning"))
-        thread = threading.Thread(target=server.run, args=[[listener]])
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(setattr, server, "should_exit", True)
-        page = stack.enter_context(browser.new_page())
-        page.on("pageerror", problems.append)
-        page.on("request", lambda it: it.url.startswith((link, "data:")) or problems.append(it.url))
-        page.goto(link)
-        page.wait_for_selector(".card")
-        return page
+    def visit(link, beside=None, **options):
+        profile = beside.profile if beside else browser.new_profile(**options)
+        if not beside:
+            stack.callback(browser.close_profile, profile)
+        tab = browser.new_tab(profile)
+        tab.profile = profile
+        tab.goto(link)
+        tabs.append(tab)
+        return tab
 
     with ExitStack() as stack:
-        yield open_page
-    assert not problems
+        yield visit
+        assert not [problem for tab in tabs for problem in tab.run("window.problems ?? []")]
+
+
+@pytest.fixture
+def open_page(serve, visit):
+    """Serves a project, and gives a tab on it."""
+    return lambda project, **options: visit(serve(project).link, **options)
