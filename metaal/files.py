@@ -1,6 +1,7 @@
 """Writing a file so that an interruption leaves it as it was, or whole."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -21,6 +22,8 @@ def atomic_write(path: str | PathLike[str]) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
+        if final.exists():
+            shutil.copymode(final, draft)
         draft.replace(final)
     finally:
         draft.unlink(missing_ok=True)

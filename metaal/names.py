@@ -6,8 +6,14 @@ from collections.abc import Iterable, Sequence
 
 def split_names(text: str) -> list[str]:
     """Names between commas. One that holds a comma goes in double quotes."""
-    lines = csv.reader(text.splitlines(), skipinitialspace=True)
+    lines = csv.reader(text.splitlines(keepends=True), skipinitialspace=True)
     return [name.strip() for line in lines for name in line if name.strip()]
+
+
+def joined_names(names: Iterable[str]) -> str:
+    """What `split_names` reads back."""
+    quoted = ('"' + name.replace('"', '""') + '"' if set(name) & set(',"\n') else name for name in names)
+    return ", ".join(quoted)
 
 
 def one_or_more(names: str | Iterable[str]) -> list[str]:

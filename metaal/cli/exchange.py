@@ -1,5 +1,6 @@
 """The commands that take files into a project, or write files from it."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,6 @@ from metaal.cli.project_options import (
     Guidelines,
     Keywords,
     Learner,
-    Out,
     Overlap,
     ProjectFile,
     Recall,
@@ -27,11 +27,16 @@ from metaal.cli.project_options import (
 )
 from metaal.cli.reading import with_read_options
 from metaal.errors import MetaalError
-from metaal.names import counted, split_names
+from metaal.names import counted, listed, split_names
 from metaal.tables.options import ReadOptions
 
 commands = typer.Typer()
 command = commands.command(rich_help_panel="Labeling")
+
+
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file, even if metaal didn't write it.")]
+Probabilities = Annotated[bool, Option("--probabilities", help="Add each class's probability.")]
+NewValues = Annotated[str, Option(metavar="COLUMNS", help="Categories that may hold only new values.")]
 
 
 def _column(help: str) -> Any:
@@ -42,7 +47,11 @@ def _column(help: str) -> Any:
 @with_read_options
 def init(
     data: Annotated[
-        Path, Argument(metavar="DATA", help="A table, such as a CSV or xlsx file, or a folder of images.")
+        list[Path],
+        Argument(
+            metavar="DATA",
+            help="A table, such as a CSV or xlsx file; several; or a folder of images or texts.",
+        ),
     ],
     path: ProjectFile,
     reading: ReadOptions,
@@ -50,7 +59,9 @@ def init(
     label: Annotated[
         str | None, _column("The column with the labels known so far. Default: `label`.")
     ] = None,
-    classes: Annotated[str, Option(metavar="A,B", help="The classes, if you know them.")] = "",
+    classes: Annotated[
+        str, Option(metavar="A,B|FILE", help="The classes, or a file with a name and a description for each.")
+    ] = "",
     ignore: Annotated[str, Option(metavar="COLUMNS", help="Columns that the model must not see.")] = "",
     group: Annotated[str | None, _column("Spread each batch over this column's values.")] = None,
     embed: Annotated[
@@ -79,6 +90,7 @@ def init(
     keywords: Keywords = None,
 ) -> None:
     """Make a labeling project from your data."""
+    from metaal.labels.class_files import named_classes
     from metaal.project import Project
 
     settings = given_settings(
@@ -104,7 +116,7 @@ def init(
         cost=cost,
         suggestions=suggestions,
     )
-    job = given(classes=split_names(classes), embed=embed, task=task, find=find)
+    job = given(classes=named_classes(classes), embed=embed, task=task, find=find)
     project = Project.create(data, path, reading=reading, **columns, **job, **settings)
     print(f"{project.layout.summary}\n")
     print(f"Made {path}: {counted(project.layout.n_rows, 'row')}, {project.counts().labeled:,} labeled.")
@@ -119,9 +131,7 @@ def add(
     path: ProjectFile,
     data: Annotated[list[Path], Argument(metavar="DATA", help="More rows, with the same columns.")],
     reading: ReadOptions,
-    new_values: Annotated[
-        str, Option(metavar="COLUMNS", help="Categories that may hold only new values.")
-    ] = "",
+    new_values: NewValues = "",
 ) -> None:
     """Add rows. Those that the project has already are left out, and all answers stay."""
     print(open_project(path).add(data, reading=reading, new_values=split_names(new_values)))
@@ -135,10 +145,11 @@ def ask(
         Path, Option(metavar="FILE", help="A table to write, or a .json for Label Studio.")
     ] = Path("batch.csv"),
     who: Who = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the next rows to a file, with an empty label column."""
     project = open_project(path, who)
-    if asked := len(project.ask(n, out)):
+    if asked := len(project.ask(n, out, overwrite=overwrite)):
         wrote = f"Wrote {counted(asked, 'row')} to {out}"
         if out.suffix.lower() == ".json":
             print(f"{wrote}, and the labeling config to {out.with_suffix('.xml')}.")
@@ -153,48 +164,85 @@ def ask(
 
 
 @command
+@with_read_options
 def tell(
     path: ProjectFile,
-    answers: Annotated[
-        Path, Argument(metavar="ANSWERS", help="Ids and labels, or Label Studio's JSON export.")
-    ],
+    answers: Annotated[Path, Argument(metavar="ANSWERS", help="Ids and labels, or Label Studio's export.")],
+    reading: ReadOptions,
+    label: Annotated[str | None, _column("The column, or Label Studio's control, with the labels.")] = None,
     new_classes: Annotated[bool, Option("--new-classes", help="Make each unknown label a class.")] = False,
     settle: Annotated[bool, Option("--settle", help="Replace other people's answers.")] = False,
     who: Who = None,
 ) -> None:
     """Record the answers in a file. A label may also be (skip) or (reject). Safe to repeat."""
-    print(open_project(path, who).tell(answers, new_classes=new_classes, settle=settle))
+    project = open_project(path, who)
+    print(project.tell(answers, new_classes=new_classes, settle=settle, label=label, reading=reading))
 
 
 @command
 def export(
     path: ProjectFile,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.")
+        Path | None, Option(metavar="FILE", help="A .csv, .tsv, .xlsx, .parquet, .jsonl or .ris file.")
     ] = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="Save the fitted model here.")] = None,
     history: Annotated[bool, Option("--history", help="Write the history of answers instead.")] = False,
+    only: Annotated[
+        str | None, Option(metavar="CLASS", help="Only the rows labeled with this class.")
+    ] = None,
+    probabilities: Probabilities = False,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Write every row as it came, plus label, predicted and confidence."""
-    from metaal.project.exchange.exporting import deliver
+    """Write every row as it came, plus label, predicted and confidence; or save the model."""
+    from metaal.project.exchange import outputs
 
     if not out and not model:
         raise MetaalError("Say what to write: --out FILE for the rows, or --model FILE for the model.")
     project = open_project(path)
+    if out and history:
+        if not overwrite:
+            outputs.check_replaceable(project, out)
+        outputs.write_frames(project, [project.history()], out)
+    elif out:
+        project.export(out, only=only, probabilities=probabilities, overwrite=overwrite)
     if model:
-        project.save_model(model)
-        print(f"Wrote {model}.")
-    if out:
-        deliver([project.history()], out, project.layout) if history else project.export(out)
-        print(f"Wrote {out}.")
+        project.save_model(model, overwrite=overwrite)
+    print(f"Wrote {listed([str(file) for file in (out, model) if file])}.")
+    if out and project.layout.find:
+        print(f"\nFor a PRISMA flow diagram:\n{project.prisma()}")
 
 
 @command
+@with_read_options
 def predict(
-    path: ProjectFile,
-    data: Annotated[Path, Argument(metavar="DATA", help="New rows, with the same columns.")],
-    out: Out,
+    path: Annotated[
+        Path, Argument(metavar="MODEL", help="A project, or a model that `export --model` saved.")
+    ],
+    data: Annotated[list[Path], Argument(metavar="DATA", help="New rows, with the same columns.")],
+    reading: ReadOptions,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A table to write. Default: CSV on the standard output.")
+    ] = None,
+    probabilities: Probabilities = False,
+    new_values: NewValues = "",
+    overwrite: Overwrite = False,
 ) -> None:
     """Predict the labels of new data."""
-    open_project(path).predict(data, out)
-    print(f"Wrote {out}.")
+    from metaal.predictor import is_saved_model, load_model
+    from metaal.project.exchange.new_rows import predicted_rows, write_predictions
+    from metaal.project.exchange.outputs import without_pictures
+    from metaal.project.predicting import fitted_predictor
+    from metaal.tables import Source
+    from metaal.tables.writing import print_table
+
+    project = None if path.is_file() and is_saved_model(path) else open_project(path)
+    predictor, source = fitted_predictor(project) if project else load_model(path), Source(data, reading)
+    frames = predicted_rows(
+        predictor, source, out, new_values=split_names(new_values), probabilities=probabilities
+    )
+    if out:
+        write_predictions(project, frames, source, out, overwrite)
+        print(*source.notes, f"Wrote {out}.", sep="\n")
+    else:
+        print_table(map(without_pictures, frames))
+        sys.stderr.writelines(f"{note}\n" for note in source.notes)

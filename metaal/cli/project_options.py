@@ -14,7 +14,6 @@ ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project file
 Who = Annotated[
     str | None, Option(metavar="NAME", help="Your name in the history. Default: your login name.")
 ]
-Out = Annotated[Path, Option(metavar="FILE", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file to write.")]
 Strategy = Annotated[str | None, Option(metavar="NAME", help="A name or a policy file. At first: learned.")]
 Learner = Annotated[str | None, Option(metavar="NAME", help="The model that learns from the answers.")]
 Audit = Annotated[

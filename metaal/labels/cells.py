@@ -59,6 +59,8 @@ def _item(item: Any) -> Any:
         item = dict(zip(SPAN_KEYS, item, strict=False))
     if not isinstance(item, dict):
         return str(item)
+    if "number" in item:  # Label Studio's CSV
+        return str(item["number"])
     span = {name: next((item[key] for key in keys if key in item), None) for name, keys in SPAN_KEYS.items()}
     if isinstance(span["label"], list) and len(span["label"]) == 1:
         [span["label"]] = span["label"]

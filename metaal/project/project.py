@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
@@ -14,8 +15,10 @@ from metaal.project.base import File, ProjectBase, login_name
 from metaal.project.configuring import change_settings
 from metaal.project.counts import About, Counts, about, counts
 from metaal.project.exchange import batches, telling
-from metaal.project.exchange.entries import file_author, given_entries, read_entries, texts
+from metaal.project.exchange.answer_files import AnswerFile, file_author
+from metaal.project.exchange.entries import given_entries, texts
 from metaal.project.exchange.ids import find_rows
+from metaal.project.exchange.screening import Prisma, prisma
 from metaal.project.exchange.telling import NewClasses, Receipt
 from metaal.project.notebook import label_by_typing
 from metaal.project.predicting import audited_predictor, fitted_predictor
@@ -83,7 +86,8 @@ class Project(ProjectBase):
             reading: How to read the files, where that is in doubt.
             settings: Any of the attributes of `Settings`, such as `budget`, `target` or `recall`.
         """
-        from metaal.project.exchange.creating import Options, create
+        from metaal.project.exchange.creating import create
+        from metaal.project.exchange.roles import Options
 
         descriptions = list(classes.values()) if isinstance(classes, Mapping) else []
         options = Options(
@@ -115,16 +119,23 @@ class Project(ProjectBase):
 
         return add(self, data, reading, texts(new_values))
 
-    def ask(self, n: int = 10, out: File | None = None) -> "DataFrame":
+    def ask(self, n: int = 10, out: File | None = None, *, overwrite: bool = False) -> "DataFrame":
         """The next rows, with an empty label column. They are pending until answered or released.
 
         The batch is short or empty when the rows run out or a stopping rule says so. It is also written
         to `out`: a table, or tasks for Label Studio if the name ends in .json.
         """
-        return batches.ask(self, n, None if out is None else Path(out))
+        return batches.ask(self, n, _path(out), overwrite)
 
     def tell(
-        self, ids: Any, labels: Any = None, *, new_classes: bool = False, settle: bool = False
+        self,
+        ids: Any,
+        labels: Any = None,
+        *,
+        new_classes: bool = False,
+        settle: bool = False,
+        label: str | None = None,
+        reading: "ReadOptions | None" = None,
     ) -> Receipt:
         """Record labels, from ids and labels, a dict of them, a filled-in batch, or the path of one.
 
@@ -134,18 +145,18 @@ class Project(ProjectBase):
         Args:
             new_classes: Accept labels that look like typos, or are not among the declared classes.
             settle: Let these answers replace other people's.
+            label: The column of a file that holds the labels, if it is not called `label`.
+            reading: How to read the file, where that is in doubt.
         """
-        author, layout, from_file = (
-            self.author,
-            self.layout,
-            labels is None and isinstance(ids, str | PathLike),
-        )
-        if from_file:
-            author, entries = file_author(author, Path(ids)), read_entries(Path(ids), layout)
-        else:
-            entries = given_entries(ids, labels, layout)
+        layout = self.layout
         allowed: NewClasses = "all" if new_classes else "none" if layout.classes_declared else "unless_typos"
-        return telling.tell(self, entries, author, allowed, from_file=from_file, settle=settle)
+        if labels is not None or not isinstance(ids, str | PathLike):
+            entries = given_entries(ids, labels, layout)
+            return telling.tell(self, entries, self.author, allowed, from_file=False, settle=settle)
+        answers, author = AnswerFile(self, Path(ids), reading, label), file_author(self.author, Path(ids))
+        entries = answers.entries(None if new_classes else self.classes)
+        receipt = telling.tell(self, entries, author, allowed, from_file=True, settle=settle)
+        return replace(receipt, notes=answers.file.notes)
 
     def skip(self, ids: Any) -> None:
         """Put rows off: they are not asked for again until they are put back."""
@@ -236,19 +247,19 @@ class Project(ProjectBase):
 
     def mistakes(self) -> "DataFrame":
         """Labels that look mistaken, the likeliest first. Correct them with `tell`."""
-        from metaal.project.exchange.exporting import mistaken_rows
+        from metaal.project.exchange.listings import mistaken_rows
 
         return mistaken_rows(self)
 
     def disagreements(self) -> "DataFrame":
         """Each person's answer to each disputed row. Settle them with `tell(..., settle=True)`."""
-        from metaal.project.exchange.exporting import disputed_rows
+        from metaal.project.exchange.listings import disputed_rows
 
         return disputed_rows(self)
 
     def history(self) -> "DataFrame":
         """Every answer ever given, the oldest first."""
-        from metaal.project.exchange.exporting import history_rows
+        from metaal.project.exchange.listings import history_rows
 
         return history_rows(self)
 
@@ -262,18 +273,58 @@ class Project(ProjectBase):
             row, *_ = find_rows(db, id)
         return self._as_batch(rows_like(self, row, n))
 
-    def export(self, out: File | None = None) -> "DataFrame | None":
-        """Every row as it came, plus `label`, `predicted` and `confidence`: written to `out`, or returned."""
-        from metaal.project.exchange.exporting import deliver, labeled_rows
+    def export(
+        self,
+        out: File | None = None,
+        *,
+        only: Any = None,
+        probabilities: bool = False,
+        overwrite: bool = False,
+    ) -> "DataFrame | None":
+        """Every row as it came, plus `label`, `predicted` and `confidence`: written to `out`, or returned.
 
-        return deliver(labeled_rows(self), out, self.layout)
+        Args:
+            only: A class, to export just the rows that are labeled with it. For a .ris file the default
+                is the class that the project finds.
+            probabilities: Add a column for each class.
+            overwrite: Replace `out` even if the project didn't write it, or it was changed since.
+        """
+        from metaal.project.exchange.exporting import export
 
-    def predict(self, data: "File | DataFrame", out: File | None = None) -> "DataFrame | None":
-        """New rows, plus `predicted` and `confidence`: written to `out`, or returned."""
-        from metaal.project.exchange.exporting import deliver, predicted_rows
+        only = None if only is None else texts(only)[0]
+        return export(self, _path(out), only=only, probabilities=probabilities, overwrite=overwrite)
+
+    def prisma(self) -> Prisma:
+        """The counts for a PRISMA flow diagram, in a project that finds a class."""
+        return prisma(self)
+
+    def predict(
+        self,
+        data: Any,
+        out: File | None = None,
+        *,
+        probabilities: bool = False,
+        overwrite: bool = False,
+        reading: "ReadOptions | None" = None,
+        new_values: Iterable[str] = (),
+    ) -> "DataFrame | None":
+        """New rows, plus `predicted` and `confidence`: written to `out`, or returned.
+
+        The other arguments are those of `export` and `add`.
+        """
+        import pandas as pd
+
+        from metaal.project.exchange.new_rows import predicted_rows, write_predictions
         from metaal.tables import Source
 
-        return deliver(predicted_rows(fitted_predictor(self), Source(data)), out, self.layout)
+        source, path = Source(data, reading), _path(out)
+        frames = predicted_rows(
+            fitted_predictor(self), source, path, new_values=texts(new_values), probabilities=probabilities
+        )
+        if path is None:
+            return pd.concat(frames, ignore_index=True)
+        write_predictions(self, frames, source, path, overwrite)
+        return None
 
     def save_model(self, path: File, *, overwrite: bool = False) -> None:
         """Write the model, with its audited quality, to a file that `metaal.load_model` opens."""
@@ -295,9 +346,11 @@ class Project(ProjectBase):
         return secret
 
     def _as_batch(self, rows: list[int]) -> "DataFrame":
-        from metaal.project.exchange.exporting import batch
-
-        return batch(self.table, self.layout, rows)
+        return batches.batch(self.table, self.layout, rows)
 
     def __repr__(self) -> str:
         return f"Project({str(self.path)!r})"
+
+
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file).expanduser()

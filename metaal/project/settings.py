@@ -45,7 +45,9 @@ class Layout:
     sparse: bool = False
     """Whether the features are a sparse matrix."""
     records: dict[str, int] = field(default_factory=dict)
-    """Counts from reading the files, such as of the records that came twice."""
+    """How many records each file of a literature search had, duplicates included."""
+    stale: list[str] = field(default_factory=list)
+    """Columns that an earlier export wrote. They are not shown, and not exported again."""
     audit_seed: int = 0
     """Fixes the order in which audit rows are drawn, whatever becomes of the settings' seed."""
     identity: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -61,7 +63,8 @@ class Layout:
     @property
     def shown(self) -> list[str]:
         """The columns that a labeler reads. The suggestions are left out, as they would sway the audit."""
-        return [name for name in self.dtypes if name not in (self.id, self.label, self.suggestions)]
+        hidden = {self.id, self.label, self.suggestions, *self.stale}
+        return [name for name in self.dtypes if name not in hidden]
 
     @property
     def form(self) -> Literal["picture", "text", "record"]:

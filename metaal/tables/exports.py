@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import pandas as pd
@@ -16,6 +16,8 @@ STATUS = "metaal_status"
 """Every export has this column."""
 IGNORED = "metaal_ignored"
 """The column in which an export lists those that its project kept from the model."""
+FINAL_LABEL, ORIGIN = "metaal_final_label", "metaal_origin"
+PROBABILITY = "metaal_probability_"
 
 BOOKKEEPING = {
     # A column that only this tool writes, and all those that it adds.
@@ -61,9 +63,14 @@ def written_by_metaal(frame: pd.DataFrame, label: str | None) -> list[str]:
     return written
 
 
-def own_heading(name: str, columns: Collection[str]) -> str:
-    """What to call a column that metaal adds, so that it hides none of the user's."""
-    return own_heading(PREFIX + name, columns) if name in map(str.casefold, columns) else name
+def earlier_predictions(frame: pd.DataFrame) -> list[str]:
+    """The columns that new predictions take the place of."""
+    names = [str(name) for name in frame.columns]
+    prefixed = [
+        name for name in names if name.startswith((f"{PREFIX}predicted", f"{PREFIX}confidence", PROBABILITY))
+    ]
+    is_own_pair = ("predicted", "confidence") in pairwise(names) and f"{PREFIX}predicted" not in names
+    return prefixed + ["predicted", "confidence"] * is_own_pair
 
 
 def _predicts(frame: pd.DataFrame, label: str | None) -> bool:

@@ -121,6 +121,10 @@ class Source:
         elif index.name is not None or index.dtype.kind == "O":
             frame = frame.reset_index()
             self.id = str(frame.columns[0]).strip() if index.is_unique else None
+        elif not index.equals(pd.RangeIndex(len(frame))):
+            self.notes.append(
+                "The DataFrame's index is not kept. To go by it, name it: frame.rename_axis('id')."
+            )
         return frame.set_axis(column_names(frame.columns, "The DataFrame"), axis=1).reset_index(drop=True)
 
     def _citations(self, files: Sequence[DataFile], first_chunks: Iterator[pd.DataFrame]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -34,6 +35,13 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) 
         WRITERS[path.suffix.lower()](chain([first], chunks), [*map(str, first.columns)], draft)
 
 
+def print_table(chunks: Iterator[pd.DataFrame]) -> None:
+    """Write the chunks to the standard output, as CSV."""
+    first = next(chunks)
+    rows = _guarded_rows(chain([first], chunks), [*map(str, first.columns)])
+    csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """`atomic_write`, with a message for whatever stands in its way."""
@@ -51,7 +59,11 @@ def _delimited(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> 
     # Without the byte order mark, Excel reads UTF-8 as the local code page.
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        writer.writerows([guard(cell_text(cell)) for cell in row] for row in chain([names], _rows(chunks)))
+        writer.writerows(_guarded_rows(chunks, names))
+
+
+def _guarded_rows(chunks: Iterable[pd.DataFrame], names: list[str]) -> Iterator[list[str]]:
+    return ([guard(cell_text(cell)) for cell in row] for row in chain([names], _rows(chunks)))
 
 
 def _json_lines(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> None:
@@ -72,6 +84,7 @@ def _workbook(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> N
             styles = [
                 workbook.add_format({"num_format": f"yyyy-mm-dd{clock}"}) for clock in ("", " hh:mm:ss")
             ]
+            styles.append(workbook.add_format({"num_format": "@"}))
             for row, cells in enumerate(chain([names], _rows(chunks))):
                 for column, cell in enumerate(cells):
                     if cell is not None and _write_cell(sheet, row, column, cell, styles):
@@ -96,7 +109,8 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, styles: list[Any])
     text = cell_text(cell).encode(errors="replace").decode()
     if text.startswith("<r>") and text.endswith("</r>"):  # `write_string` would take it for its own XML
         return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    return sheet.write_string(row, column, text) if text else 0
+    # An empty cell of text stays text, so that a label typed into it as 3.10 or 1-2 is not converted.
+    return sheet.write_string(row, column, text) if text else sheet.write_blank(row, column, None, styles[-1])
 
 
 def _parquet(chunks: Iterable[pd.DataFrame], names: list[str], path: Path) -> None:

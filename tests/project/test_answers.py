@@ -56,7 +56,9 @@ def test_case_and_spaces_are_forgiven_and_a_typo_is_queried(create, write, label
 
 def test_odd_class_names_stay_apart_through_save_and_load(project, write, tmp_path):
     names = ["-1", "0", "NA", "None", "bill", "billing"]
-    project.tell(write("id,label\n" + "".join(f"00{row},{name}\n" for row, name in enumerate(names))))
+    project.tell(
+        write("id,label\n" + "".join(f"00{row},{name}\n" for row, name in enumerate(names))), new_classes=True
+    )
     Project(project.path).export(tmp_path / "all.csv")
     assert pd.read_csv(tmp_path / "all.csv", dtype=str, keep_default_na=False)["label"][:6].tolist() == names
 

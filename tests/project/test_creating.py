@@ -115,7 +115,7 @@ def test_an_export_has_every_row_in_order_with_its_cells_unchanged(create, write
     project.ask(1)
     project.export(tmp_path / "all.csv")
     exported = pd.read_csv(tmp_path / "all.csv", dtype=str, keep_default_na=False)
-    assert list(exported) == ["id", "x", "note", "label", "predicted", "confidence"]
+    assert list(exported) == ["id", "x", "note", "label", "predicted", "confidence", "metaal_status"]
     assert exported.iloc[:, :4].to_numpy().tolist() == [
         ["007", "1.50", "NA", "a"],
         ["008", "2.0", "two\nlines", ""],

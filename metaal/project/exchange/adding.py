@@ -1,6 +1,5 @@
 """Adding rows to a project. They are read and encoded first, and then stored in one transaction."""
 
-import copy
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -15,7 +14,7 @@ from metaal import tables
 from metaal.errors import MetaalError
 from metaal.names import counted
 from metaal.project.base import ProjectBase
-from metaal.project.exchange.chunks import progress, read_data, with_stored_pictures
+from metaal.project.exchange.chunks import encoder_for, progress, read_data, with_stored_pictures
 from metaal.project.exchange.intake import (
     MAX_ROWS,
     check_size,
@@ -24,6 +23,7 @@ from metaal.project.exchange.intake import (
     role_columns,
     store_roles,
 )
+from metaal.project.exchange.screening import citations
 from metaal.project.novelty import novelty
 from metaal.project.remarks import NOVEL
 from metaal.project.settings import Layout
@@ -60,17 +60,20 @@ class Added:
 def add(
     project: ProjectBase, data: Any, reading: tables.ReadOptions | None, new_values: Sequence[str]
 ) -> Added:
-    source, encoded_rows = tables.Source(data, reading, max_rows=MAX_ROWS), project.encoded_rows()
-    layout, added = encoded_rows.layout, Added()
+    encoded_rows = project.encoded_rows()
+    layout = encoded_rows.layout
+    source = tables.Source(data, reading, max_rows=MAX_ROWS, known=citations(project, range(layout.n_rows)))
     chunks = [with_stored_pictures(chunk) for chunk in progress(read_data(source), "Reading")]
-    added.notes = [*source.notes, *_column_notes(chunks[0], layout)]
+    added = Added(notes=[*source.notes, *(_column_notes(chunks[0], layout) if chunks else [])])
     chunks = [_with_project_columns(chunk, layout) for chunk in chunks]
-    chunks, added.already_there = _new_rows(project, chunks)
+    if not source.identified:  # The records of a search were compared with the project's as they were read.
+        chunks, added.already_there = _new_rows(project, chunks)
     if not chunks:
+        _count_duplicates(project, source.identified)
         return added
     added.new = sum(map(len, chunks))
     check_size(layout.n_rows + added.new, 0 if layout.sparse else layout.width)
-    encoder = _encoder_for(encoded_rows.encoder, source.options, new_values)
+    encoder = encoder_for(encoded_rows.encoder, source.options, new_values)
     encoded = [
         encode(chunk, layout, encoder, own_rows=False) for chunk in progress(chunks, "Encoding", added.new)
     ]
@@ -81,7 +84,7 @@ def add(
     added.unlike = (difference or 0) >= NOVEL
     name = ", ".join(path.name for path in source.paths) or "a DataFrame"
     added.notes += _store(
-        project, Addition(layout.n_rows, added.new, name, difference), chunks, encoded, reading
+        project, Addition(layout.n_rows, added.new, name, difference), chunks, encoded, source
     )
     return added
 
@@ -91,7 +94,7 @@ def _store(
     addition: Addition,
     chunks: Sequence[pd.DataFrame],
     encoded: Sequence[rows.Encoded],
-    reading: tables.ReadOptions | None,
+    source: tables.Source,
 ) -> list[str]:
     with project.database.writing() as db:
         layout, end = setup.layout(db), addition.first_row
@@ -101,20 +104,21 @@ def _store(
             rows.store_cells(db, end, chunk)
             rows.store_encoded(db, end, its_encoding)
             end += len(chunk)
-        layout = replace(layout, n_rows=end, dtypes=_common_types(layout, chunks))
+        records = Counter(layout.records) + Counter(source.identified)
+        layout = replace(layout, n_rows=end, dtypes=_common_types(layout, chunks), records=dict(records))
         setup.save(db, layout)
         rows.note_addition(db, addition)
         words.index_rows(db, layout, addition.first_row)
         roles = pd.concat([role_columns(chunk, layout) for chunk in chunks])
-        return store_roles(db, addition.first_row, roles, layout, reading, project.author.who)
+        return store_roles(db, addition.first_row, roles, layout, source.options, project.author.who)
 
 
-def _encoder_for(
-    encoder: tables.Encoder, reading: tables.ReadOptions, new_values: Sequence[str]
-) -> tables.Encoder:
-    """The project's encoder, told how this file writes its dates and numbers."""
-    told = {"date_order": reading.date_order, "decimal": reading.decimal, "new_values": new_values}
-    return copy.copy(encoder).set_params(**{name: value for name, value in told.items() if value})
+def _count_duplicates(project: ProjectBase, identified: dict[str, int]) -> None:
+    """A search that brought nothing new still counts among the records identified, but only once."""
+    if identified:
+        with project.database.writing() as db:
+            layout = setup.layout(db)
+            setup.save(db, replace(layout, records=identified | layout.records))
 
 
 def _with_project_columns(chunk: pd.DataFrame, layout: Layout) -> pd.DataFrame:

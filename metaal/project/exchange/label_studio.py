@@ -1,115 +1,131 @@
 """Label Studio's files: tasks and a labeling config go out, and its JSON export comes back."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
-from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from metaal.errors import MetaalError
 from metaal.project.answers import REJECT, SKIP
-from metaal.project.exchange.entry import Entry
+from metaal.project.base import ProjectBase
+from metaal.project.exchange.entries import OWN_ID, Entry
+from metaal.project.settings import Layout
 from metaal.project.store.table import Record
+from metaal.tables.cells import cell_text
+from metaal.tables.formats.file import DataFile
+from metaal.tables.formats.json_files import json_objects
+from metaal.tables.formats.label_studio import Annotation, annotations, is_task, prevailing
+from metaal.tables.reading import opening
 
-# Label Studio numbers tasks itself, so our id travels among the data, under a name that it leaves alone.
-ID = "metaal_id"
+if TYPE_CHECKING:
+    from metaal.targets import Target
+
+LABEL_CONTROL, REJECT_CONTROL = "label", "reject"
 MOST_CHOICES_SHOWN_AT_ONCE = 12
+OPTION_TAGS = {"Choices": "Choice", "Labels": "Label"}
 
 
-def write_tasks(path: Path, records: Sequence[Record], classes: Sequence[str], form: str) -> None:
-    """Write the tasks to `path`, and the labeling config beside it, ending in .xml."""
-    from metaal.tables.writing import replacing
-
-    tasks = [{"data": {ID: record.id, form: _content(record, form)}} for record in records]
-    view = Element("View")
-    tag = {"text": "Text", "picture": "Image", "record": "Table"}[form]
-    SubElement(view, tag, name=form, value=f"${form}")
-    choices = SubElement(view, "Choices", name="label", toName=form, choice="single", required="true")
-    if len(classes) > MOST_CHOICES_SHOWN_AT_ONCE:
-        choices.set("layout", "select")
-    for name in [*classes, REJECT]:
-        SubElement(choices, "Choice", value=name)
-    indent(view)
-    with replacing(path.with_suffix(".xml")) as config_file, replacing(path) as tasks_file:
-        config_file.write_text(tostring(view, "unicode") + "\n", "utf-8")
-        tasks_file.write_text(json.dumps(tasks, indent=1), "utf-8")
-
-
-def _content(record: Record, form: str) -> Any:
-    if form == "record":
-        return record.texts
-    return next(iter((record.pictures if form == "picture" else record.texts).values()), "")
-
-
-class _Value(BaseModel):
-    choices: list[str] = []
-
-
-class _Result(BaseModel):
-    value: _Value = _Value()
-
-
-class _Annotation(BaseModel):
-    result: list[_Result] = []
-    was_cancelled: bool = False
-    completed_by: Any = None
-
-    @property
-    def choices(self) -> list[str]:
-        return [] if self.was_cancelled else [it for result in self.result for it in result.value.choices]
-
-    @property
-    def who(self) -> str:
-        user = self.completed_by
-        name = user.get("email") or user.get("id") if isinstance(user, dict) else user
-        return name if isinstance(name, str) else f"Label Studio user {name or ''}".strip()
-
-
-class _Data(BaseModel, coerce_numbers_to_str=True):
-    metaal_id: str
-
-
-class _Task(BaseModel):
-    data: _Data
-    annotations: list[_Annotation] = []
-
-
-def read_export(path: Path) -> list[Entry]:
-    try:
-        tasks = TypeAdapter(list[_Task]).validate_python(json.loads(path.read_bytes()))
-    except OSError as error:
-        raise MetaalError(f"{path} can't be read ({error.strerror}). Check the path.") from error
-    except (ValueError, RecursionError) as error:
-        raise MetaalError(
-            f"{path.name} is not an export of metaal's tasks from Label Studio ({_cause(error)}). "
-            "Export them in the format JSON, not JSON-MIN."
-        ) from None
-    return [_entry(task, f"{path.name}, task {number}") for number, task in enumerate(tasks, 1)]
-
-
-def _cause(error: Exception) -> str:
-    if not isinstance(error, ValidationError):
-        return str(error)
-    first = error.errors()[0]
-    task, *field = first["loc"] or [0]
-    return f"task {int(task) + 1}, {'.'.join(map(str, field))}: {first['msg']}" if field else first["msg"]
-
-
-def _entry(task: _Task, place: str) -> Entry:
-    """The label that most of the task's annotations give."""
-    votes = Counter(choice for annotation in task.annotations for choice in annotation.choices).most_common(2)
-    if not votes:
-        skipper = next((it.who for it in task.annotations if it.was_cancelled), None)
-        return Entry(task.data.metaal_id, SKIP if skipper else "", place, skipper)
-    if len(votes) == 2 and votes[0][1] == votes[1][1]:
-        raise MetaalError(
-            f"{place}: The annotations of {task.data.metaal_id!r} are split between {votes[0][0]!r} and "
-            f"{votes[1][0]!r}. Settle it in Label Studio and export again."
-        )
-    label = votes[0][0]
-    return Entry(
-        task.data.metaal_id, label, place, next(it.who for it in task.annotations if label in it.choices)
+def tasks(records: Sequence[Record], layout: Layout) -> str:
+    """Label Studio numbers tasks itself, so our id travels among the data."""
+    return json.dumps(
+        [{"data": {OWN_ID: record.id} | _content(record, layout)} for record in records], indent=1
     )
+
+
+def labeling_config(layout: Layout, target: "Target", classes: Sequence[str]) -> str:
+    view, shown = Element("View"), _shown(layout)
+    for name, tag in shown.items():
+        SubElement(view, tag, name=name, value=f"${name}")
+    first, (tag, attributes) = next(iter(shown)), target.label_studio
+    control = SubElement(view, tag, attributes, name=LABEL_CONTROL, toName=first)
+    if tag == "Choices" and len(classes) > MOST_CHOICES_SHOWN_AT_ONCE:
+        control.set("layout", "select")
+    for name in classes:
+        # The editor takes $50 for a variable. A full-width dollar sign is read back as the same class.
+        SubElement(control, OPTION_TAGS[tag], value=name.replace("$", "\uff04"))
+    if attributes.get("choice") == "single":
+        control.set("required", "true")
+    else:
+        control = SubElement(view, "Choices", name=REJECT_CONTROL, toName=first, choice="multiple")
+    SubElement(control, "Choice", value=REJECT)
+    indent(view)
+    return tostring(view, "unicode") + "\n"
+
+
+def holds_tasks(file: DataFile) -> bool:
+    if file.suffix != ".json":
+        return False
+    with opening(file):
+        return is_task(next(json_objects(file), (0, {}))[1])
+
+
+def read_export(file: DataFile, project: ProjectBase, control: str | None) -> list[Entry]:
+    """For each task, the answer of its ground truth, or else that of most of its annotations."""
+    id_heading, empty_label, control = (
+        project.layout.id_heading,
+        project.target.empty_label,
+        control or LABEL_CONTROL,
+    )
+    entries, controls = [], set[str]()
+    for number, task in json_objects(file):
+        place = f"{file.path.name}, task {number}"
+        id, given = _own_id(task, id_heading, place), annotations(task, place)
+        controls.update(name for annotation in given for name in annotation.values)
+        entries.append(_entry(id, given, control, empty_label, place))
+    if (others := controls - {REJECT_CONTROL}) and control not in others:
+        raise MetaalError(
+            f"No annotation in {file.path.name} has the control {control!r}; they have "
+            f"{', '.join(map(repr, sorted(others)))}. If one of those holds the labels, name it with --label."
+        )
+    return entries
+
+
+def _shown(layout: Layout) -> dict[str, str]:
+    """The name and the tag of each thing that a task shows. The first is what is labeled."""
+    shown = {"text": "Text"} if _text_column(layout) else {}
+    shown |= dict.fromkeys(_picture_names(layout).values(), "Image")
+    return shown | ({"record": "Table"} if _record_columns(layout) or not shown else {})
+
+
+def _content(record: Record, layout: Layout) -> dict[str, Any]:
+    content: dict[str, Any] = {
+        "text": record.texts.get(_text_column(layout) or ""),
+        "record": {column: record.texts[column] for column in _record_columns(layout)},
+        **{name: record.pictures.get(column, "") for column, name in _picture_names(layout).items()},
+    }
+    return {name: content[name] for name in _shown(layout)}
+
+
+def _text_column(layout: Layout) -> str | None:
+    return layout.text or (layout.shown[0] if layout.form == "text" else None)
+
+
+def _picture_names(layout: Layout) -> dict[str, str]:
+    return {column: f"picture{number or ''}" for number, column in enumerate(layout.pictures)}
+
+
+def _record_columns(layout: Layout) -> list[str]:
+    return [name for name in layout.shown if name not in (_text_column(layout), *layout.pictures)]
+
+
+def _own_id(task: dict[str, Any], id_heading: str, place: str) -> str:
+    data = task["data"] if is_task(task) else {}
+    if OWN_ID not in data and id_heading not in data:
+        raise MetaalError(
+            f"{place} has no {OWN_ID!r} in its data, so this is not an export of metaal's tasks. "
+            "Make the tasks with `metaal ask --out tasks.json`."
+        )
+    return cell_text(data.get(OWN_ID, data.get(id_heading)))
+
+
+def _entry(id: str, given: list[Annotation], control: str, empty_label: Any, place: str) -> Entry:
+    controls = [control, REJECT_CONTROL]
+    # An annotation with nothing in it means no tags, or no spans. It gives no class and no number.
+    voters = [it for it in given if empty_label is not None or any(name in it.values for name in controls)]
+    winner = prevailing(voters, controls, place)
+    if winner is None:
+        skipper = next((it.who for it in given if it.is_skip), None)
+        return Entry(id, SKIP if skipper else "", place, skipper)
+    label = winner.values.get(control, empty_label)
+    is_rejected = any(winner.values.get(name) == [REJECT] for name in controls)
+    return Entry(id, REJECT if is_rejected else cell_text(label), place, winner.who)

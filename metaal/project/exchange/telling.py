@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import Literal
 
 from metaal.errors import MetaalError
+from metaal.labels import read_cell
 from metaal.names import counted
 from metaal.project import recording
 from metaal.project.answers import REJECT, SKIP, Answer, Author, State
 from metaal.project.base import ProjectBase
-from metaal.project.exchange.entry import Entry
+from metaal.project.exchange.entries import Entry
 from metaal.project.exchange.ids import find_row
 from metaal.project.store import questions
 from metaal.project.store.classes import Classes
-from metaal.spelling import class_key, commonest_first
+from metaal.spelling import class_key, commonest_first, id_key
 
 NewClasses = Literal["none", "unless_typos", "all"]
 _STATES: dict[str, State] = {SKIP: "skipped", REJECT: "rejected"}
@@ -41,6 +42,8 @@ class Receipt:
     empty: int = 0
     """How many lines had an id and no label."""
     new_classes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """How the file was read, where that was in doubt."""
 
     def __str__(self) -> str:
         lines = [f"Answers: {self.new:,} new, {self.corrected:,} corrected, {self.unchanged:,} unchanged."]
@@ -70,7 +73,7 @@ class Receipt:
             )
         if self.new_classes:
             lines.append(f"New classes: {', '.join(self.new_classes)}")
-        return "\n".join(lines)
+        return "\n".join([*self.notes, *lines])
 
 
 def tell(
@@ -110,23 +113,31 @@ def untold(project: ProjectBase, entries: Sequence[Entry], author: Author) -> li
     ]
 
 
+def were_asked(project: ProjectBase, entries: Sequence[Entry]) -> bool:
+    """Whether the project has handed out every one of these rows."""
+    with project.database.reading() as db:
+        rows = {find_row(db, entry.id, entry.place) for entry in entries}
+        return len(questions.about(db, list(rows))) == len(rows)
+
+
 def _to_answers(
     project: ProjectBase, db: Connection, entries: Sequence[Entry], *, retyped: bool
 ) -> list[Answer]:
     """`retyped` says that a spreadsheet may have reformatted the ids."""
     # One id that has kept its zeros shows that all of them have.
     retyped = retyped and not any(re.match(r"0\d", entry.id) for entry in entries)
-    filled = [entry for entry in entries if str(entry.label).strip()]
+    filled = [entry for entry in entries if entry.label.strip()]
     rows = [find_row(db, entry.id, entry.place, retyped) for entry in filled]
     target, texts = project.target, project.texts(rows)
     answers = []
     for entry, row, text in zip(filled, rows, texts, strict=True):
-        state = _STATES.get(class_key(str(entry.label)), "labeled")
+        state = _STATES.get(class_key(entry.label), "labeled")
         try:
-            label = target.parse(entry.label, text) if state == "labeled" else None
+            label = read_cell(entry.label, target, text) if state == "labeled" else None
         except MetaalError as error:
             raise MetaalError(f"{entry.place}: {error}") from None
-        answers.append(Answer(row, state, label, entry.place, entry.who))
+        if label is not None or state != "labeled":
+            answers.append(Answer(row, state, label, entry.place, entry.who))
     return answers
 
 
@@ -137,7 +148,7 @@ def _resolve(
     classes, names, used = Classes(db), {}, _classes_used(project, answers)
     for name in commonest_first(name for name, places in used.items() for _ in places):
         try:
-            names[name] = classes.find(name) or _admit(classes, name, new_classes)
+            names[name] = classes.find(name) or _admit(classes, name, new_classes, used)
         except MetaalError as error:
             raise MetaalError(f"{used[name][0]}: {error}") from None
     distinct: dict[tuple[int, str | None], Answer] = {}
@@ -167,8 +178,15 @@ def _respelled(project: ProjectBase, answers: Sequence[Answer], names: dict[str,
     ]
 
 
-def _admit(classes: Classes, label: str, new_classes: NewClasses) -> str:
-    alike = None if new_classes == "all" else classes.lookalike(label)
+def _admit(classes: Classes, label: str, new_classes: NewClasses, used: Collection[str]) -> str:
+    """The class for a label that spells none. `used` has all the labels that came with it."""
+    # A spreadsheet turns 01 into 1, and 3.10 into 3.1, but it does so in every row.
+    shortened = [
+        name for name in classes.names if id_key(name) == label.replace(",", ".") and name not in used
+    ]
+    if len(shortened) == 1 and new_classes == "none":
+        return shortened[0]
+    alike = None if new_classes == "all" else next(iter(shortened), classes.lookalike(label))
     if alike or new_classes == "none":
         hint = f"Did you mean {alike!r}?" if alike else f"The classes are: {', '.join(classes.names[:30])}."
         raise MetaalError(

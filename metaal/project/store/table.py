@@ -69,7 +69,7 @@ class Table:
         """The rows in the types that they came in, indexed by their numbers, with pictures as bytes."""
         import pandas as pd
 
-        cells = self._cells(rows)
+        cells = self.cells(rows)
         columns = zip(self.dtypes.items(), zip(*cells, strict=True) if cells else repeat(()), strict=False)
         typed = {name: pd.Series(column, dtype=dtype) for (name, dtype), column in columns}
         return pd.DataFrame(typed).set_axis(pd.Index(rows, "int64"))
@@ -145,7 +145,8 @@ class Table:
         numbers: dict[str | int, int] = {}
         return np.array([numbers.setdefault(name or row, len(numbers)) for row, (name,) in enumerate(names)])
 
-    def _cells(self, rows: Sequence[int]) -> list[list[Any]]:
+    def cells(self, rows: Sequence[int]) -> list[list[Any]]:
+        """As plain values, which takes no pandas."""
         lists = ",".join(text for (text,) in self._select("cells", "rows", rows))
         cells = json.loads(f"[{lists}]", object_hook=_moment)
         if self.pictures:

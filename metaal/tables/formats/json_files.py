@@ -37,6 +37,9 @@ def json_objects(file: DataFile) -> Iterator[tuple[int, dict[str, Any]]]:
 def _rows(file: DataFile) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, value in json_objects(file):
         if is_task(value):
+            file.note(
+                "Each control of Label Studio is a column. Unless it is `label`, name yours with --label."
+            )
             value = task_as_row(value, f"{file}, task {number}")
         elif "_input_hash" in value and value.get("answer") in ("reject", "ignore"):
             # Prodigy keeps the label that it proposed beside the answer that turned it down.

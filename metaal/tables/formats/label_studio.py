@@ -20,7 +20,7 @@ class Annotation(NamedTuple):
 
 
 def is_task(value: Json) -> bool:
-    return isinstance(value.get("data"), dict) and "annotations" in value
+    return isinstance(value.get("data"), dict) and ("annotations" in value or len(value) == 1)
 
 
 def task_as_row(task: Json, place: str) -> Json:
@@ -81,14 +81,14 @@ def _annotation(annotation: Json, data: Json, place: str) -> Annotation:
             spans = [*values.get(control, []), checked_span(value, text, place)]
             values[control] = sorted(spans, key=lambda span: span["start"])
     return Annotation(
-        who=_user_name(annotation.get("completed_by")),
+        who=user_name(annotation.get("completed_by")),
         values=values,
         is_skip=bool(annotation.get("was_cancelled")),
         is_ground_truth=bool(annotation.get("ground_truth")),
     )
 
 
-def _user_name(user: Any) -> str:
+def user_name(user: Any) -> str:
     name = user.get("email") or user.get("id") if isinstance(user, dict) else user
     return name if isinstance(name, str) else f"Label Studio user {name or ''}".strip()
 
