@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 import metaal
 from metaal.datasets import split_dataset
-from metaal.datasets.sources import load_datasets
+from metaal.datasets.loading import load_datasets
 
 
 def measure(split, learner, sizes, seed):

@@ -20,9 +20,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from tqdm import tqdm
 
-from metaal.comparison.inputs import gather_contenders
-from metaal.comparison.journal import Journal, data_digest
+from metaal.comparison.contenders import gather_contenders
+from metaal.comparison.journal import Journal
 from metaal.datasets import Dataset, Split
+from metaal.jobs import make_job
 from metaal.simulation import Simulation
 
 START = 20
@@ -60,11 +61,12 @@ def area(split, strategy, seed):
 
 def areas(tasks, args):
     """By dataset, seed and strategy. A seed whose first rows miss a class is dropped, as they drop it."""
-    contenders = gather_contenders(args.strategies, "random", "classification")
+    contenders = gather_contenders(args.strategies, "random", make_job())
+    args.out.mkdir(parents=True, exist_ok=True)
     journal, keys, jobs, found = Journal(args.out), {}, {}, {}
     for seed, task, (name, contender) in product(range(args.seeds), tasks, contenders.items()):
         run, split = (task.name, seed, name), their_split(task, seed)
-        keys[run] = f"lu2023 {data_digest(task)} {contender.digest} {seed}"
+        keys[run] = f"lu2023 {task.digest} {contender.digest} {seed}"
         if kept := journal.get(keys[run]):
             found[run] = kept["area"][0]
         elif len(set(split.pool.y[:START])) == 2:

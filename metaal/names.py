@@ -1,7 +1,8 @@
 """Names and counts, as the command line gives them and as a sentence has them."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 
 def split_names(text: str) -> list[str]:
@@ -26,3 +27,17 @@ def listed(names: Sequence[str]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def named_entries(given: Any) -> list[tuple[str | None, Any]]:
+    """One thing, several, or a dict of them, as pairs of a name or None and a thing."""
+    if isinstance(given, Mapping):
+        return [(str(name), thing) for name, thing in given.items()]
+    is_many = isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "shape")
+    return [(None, thing) for thing in (given if is_many else [given])]
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    """`name`, with a number after it if it is taken."""
+    candidates = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
+    return next(candidate for candidate in candidates if candidate not in taken)

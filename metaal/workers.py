@@ -59,7 +59,7 @@ class Workers:
         return [results[number] for number in range(len(results))]
 
     def as_completed(self, function: Callable[..., T], calls: Iterable[Arguments]) -> Iterator[tuple[int, T]]:
-        """Each call's number and result, as soon as it has finished. The calls are read as they are needed."""
+        """Each call's number and result, as soon as it has finished. The calls are read lazily."""
         numbered = ((number, function, arguments) for number, arguments in enumerate(calls))
         if self.scheduler is not None:
             return self._on_cluster(numbered)

@@ -7,26 +7,38 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from metaal.cli.reading import with_read_options
 from metaal.errors import MetaalError
 from metaal.names import split_names
+from metaal.tables.options import ReadOptions
 
 commands = typer.Typer()
 
 PEER = "skactiveml:"
-EACH_RUN, REPORT, MACHINES = "Each run", "The report", "Where to run"
+COLUMNS, EACH_RUN, REPORT, MACHINES = "The columns", "Each run", "The report", "Where to run"
 Out = Annotated[
     Path, Option(help="The folder for the results. Runs that it holds are reused.", file_okay=False)
 ]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files there that no comparison wrote.")]
+
+
+def _column(help: str, metavar: str = "COL") -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel=COLUMNS)
+
+
+def _finding(help: str, metavar: str) -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Finding a class")
 
 
 @commands.command()
-def demo(out: Out = Path("metaal-demo")) -> None:
+def demo(out: Out = Path("metaal-demo"), overwrite: Overwrite = False) -> None:
     """See the learned policy against margin and random sampling, on handwritten digits. Works offline."""
     typer.echo("Labeling handwritten digits with three strategies. The first run also compiles.\n", err=True)
-    _compare(["digits"], "learned,margin,random", out=out, learner="logistic", seeds=10, workers=1)
+    _compare("digits", "learned,margin,random", out, overwrite=overwrite, learner="logistic", workers=1)
 
 
 @commands.command()
+@with_read_options
 def compare(
     data: Annotated[
         list[str],
@@ -34,6 +46,7 @@ def compare(
             metavar="DATA", help="Labeled data: files, folders, bundled names such as digits, or openml:NAME."
         ),
     ],
+    reading: ReadOptions,
     strategies: Annotated[
         str | None,
         Option(
@@ -41,13 +54,35 @@ def compare(
             show_default="learned,margin",
         ),
     ] = None,
-    label: Annotated[str, Option(help="The column that holds the target.")] = "label",
-    ignore: Annotated[str, Option(metavar="COLUMNS", help="Columns that the learner must not see.")] = "",
-    task: Annotated[str, Option(help="classification or regression.")] = "classification",
+    task: Annotated[
+        str, Option(help="classification, regression, multilabel or entities.")
+    ] = "classification",
     out: Out = Path("results"),
+    overwrite: Overwrite = False,
+    label: Annotated[str, _column("The column of labels.")] = "label",
+    classes: Annotated[str, _column("All the classes, whose names the learner then knows.", "A,B")] = "",
+    ignore: Annotated[str, _column("Columns that the learner must not see.", "COLUMNS")] = "",
+    group: Annotated[
+        str | None, _column("Rows that share its value stay on one side of a split. none splits by row.")
+    ] = None,
+    signal: Annotated[
+        list[str] | None, _column("A column that a policy sees and the learner doesn't.")
+    ] = None,
+    cost: Annotated[str | None, _column("The column with each row's price.")] = None,
+    embed: Annotated[
+        str | None, _column("A Hugging Face model for texts or images, or none.", "MODEL")
+    ] = None,
+    find: Annotated[str | None, _finding("The class to find, as in screening.", "CLASS")] = None,
+    recall: Annotated[float | None, _finding("The share of it to find; 0.95 by default.", "SHARE")] = None,
+    stop: Annotated[str | None, _finding("calibrated, the default, or hypergeometric.", "RULE")] = None,
     learner: Annotated[str, Option(help="The model that is refitted.", rich_help_panel=EACH_RUN)] = "auto",
     seeds: Annotated[int, Option(help="How many splits of each dataset.", rich_help_panel=EACH_RUN)] = 10,
-    budget: Annotated[int, Option(help="The labels to buy.", rich_help_panel=EACH_RUN)] = 200,
+    budget: Annotated[
+        float | None,
+        Option(
+            help="The labels to buy, or the cost to spend.", show_default="200 rows", rich_help_panel=EACH_RUN
+        ),
+    ] = None,
     batch_size: Annotated[
         int, Option(help="The labels to buy between refits.", rich_help_panel=EACH_RUN)
     ] = 10,
@@ -70,7 +105,9 @@ def compare(
     metric: Annotated[
         str | None,
         Option(
-            help="accuracy, balanced_accuracy or macro_f1.", show_default="accuracy", rich_help_panel=REPORT
+            help="Such as balanced_accuracy or macro_f1.",
+            show_default="the task's first",
+            rich_help_panel=REPORT,
         ),
     ] = None,
     target: Annotated[
@@ -91,15 +128,19 @@ def compare(
     ] = None,
 ) -> None:
     """Test on labeled data whether active learning helps, which strategy, and how many labels to buy."""
-    _compare(**locals())
+    settings = dict(locals())
+    settings["signals"] = [name for names in settings.pop("signal") or () for name in split_names(names)]
+    settings |= {"ignore": split_names(ignore), "classes": split_names(classes)}
+    _compare(**settings, on_read=lambda text: typer.echo(f"{text}\n"))
 
 
-def _compare(data: list[str], strategies: str | None, out: Path, ignore: str = "", **settings: Any) -> None:
+def _compare(data: Any, strategies: str | None, out: Path, **settings: Any) -> None:
     from metaal.comparison import compare
-    from metaal.comparison.report import PAGE, PLOT, RUNS
+    from metaal.comparison.folder import PAGE, PLOT, RUNS
+    from metaal.comparison.verdict import as_text
 
     chosen = [_strategy(name) for name in split_names(strategies or "")]
-    typer.echo(compare(data, chosen or None, out=out, ignore=split_names(ignore), **settings))
+    typer.echo(as_text(compare(data, chosen or None, out=out, **settings)))
     typer.echo(f"\nReport: {out / PAGE}\nPlot:   {out / PLOT}\nRuns:   {out / RUNS}")
 
 

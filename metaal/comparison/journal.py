@@ -2,41 +2,33 @@
 
 import json
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import joblib
+import numpy as np
+import sklearn
 
-from metaal.datasets import Dataset
+from metaal.comparison.folder import JOURNAL
+from metaal.comparison.settings import Protocol
 
 Curve: TypeAlias = dict[str, list[float]]
 """For each measure, its value after each round."""
 
-FILE_NAME = "finished.jsonl"
 # Their versions stand for their code. Nothing stands for anyone else's, which may have been edited.
 LIBRARIES = {"builtins", "lightgbm", "metaal", "numpy", "scipy", "sklearn"}
-RUN_SOURCES = [
-    "*.py",
-    "comparison/runs.py",
-    "learners/**/*.py",
-    "loop/*.py",
-    "rules/*.py",
-    "tasks/metrics.py",
-    "tasks/splits.py",
-]
-POLICY_SOURCES = ["features/**/*.py", "policies/*.py"]
+NO_PART_OF_A_RUN = {"adapters", "cli", "envs", "project", "training", "web"}
 
 
 class Journal:
     """Appends a line per run, so that an interruption costs only the runs that were under way."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._path = folder and folder / FILE_NAME
+        self._path = folder and folder / JOURNAL
         self._curves: dict[str, Curve] = {}
         if self._path:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch()
             for line in self._path.read_bytes().splitlines():
                 with suppress(ValueError, TypeError):  # A line that was cut short is a run to repeat.
@@ -52,16 +44,23 @@ class Journal:
                 file.write("\n" + json.dumps({key: curve}))
 
 
-def data_digest(dataset: Dataset) -> str:
-    return str(joblib.hash((dataset.X, dataset.y), hash_name="sha1"))
+def protocol_digest(protocol: Protocol) -> str | None:
+    """Of the settings, the libraries' versions and metaal's code. None if the user's own code takes part."""
+    job, axis = protocol.job, protocol.axis
+    settings = vars(protocol) | {
+        "job": [job.name, repr(job.objective.classes), job.features.names],
+        "axis": [axis.column, axis.end],
+        "measures": [measure.metric for measure in protocol.measures],
+    }
+    return digest([settings, _source_digest(), sklearn.__version__, np.__version__])
 
 
-def source_digest(patterns: Iterable[str]) -> str:
+def _source_digest() -> str:
     """Of metaal's own files, since a clone changes without a new version number."""
     package = Path(__file__).parents[1]
-    return str(
-        joblib.hash([path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))])
-    )
+    files = sorted(package.rglob("*.py"))
+    sources = [file for file in files if file.relative_to(package).parts[0] not in NO_PART_OF_A_RUN]
+    return str(joblib.hash([file.read_bytes() for file in sources]))
 
 
 def digest(thing: Any) -> str | None:
@@ -75,6 +74,8 @@ def digest(thing: Any) -> str | None:
 
 def _packages(thing: Any) -> set[str]:
     """The packages whose code `thing` and its parameters run."""
+    if isinstance(thing, partial):
+        return _packages([thing.func, thing.args, thing.keywords])
     packages = {(getattr(thing, "__module__", None) or type(thing).__module__).partition(".")[0]}
     if hasattr(thing, "get_params") and not isinstance(thing, type):
         parts = list(thing.get_params(deep=False).values())

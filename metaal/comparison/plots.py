@@ -1,29 +1,32 @@
 """The figures, drawn without pyplot so that they need no display and leave the user's own alone."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from io import BytesIO
-from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from metaal.arrays import Array
-from metaal.comparison.result import Comparison
+from metaal.comparison.analysis import Analysis
+from metaal.comparison.measures import Measure
+from metaal.comparison.screening import Search
 from metaal.comparison.statistics import interval
 from metaal.comparison.wording import Wording
 
 # Okabe and Ito's colors, which stay apart under color blindness.
 COLORS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
-DASHES = ["-", "-.", ":"]
+DASHES = ["solid", "dotted", "dashed"]
+"""Named alike in matplotlib and in the report's CSS."""
 GRAY = "#6b7280"
-WIDTH = 11
+PANEL_INCHES = 4.2, 3.1
+"""Narrow enough that its text can be read on a phone."""
+LONGEST_TITLE = 36
 STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -38,85 +41,121 @@ STYLE: Any = {
 }
 
 
-class Plots:
-    """Each public method returns the bytes of an image."""
+class Panel(NamedTuple):
+    title: str
+    draw: Callable[[Axes], None]
 
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison, self.words = comparison, Wording(comparison)
-        others = [name for name in comparison.strategies if name != self.words.baseline]
-        self._lines: dict[str, dict[str, Any]] = {self.words.baseline: {"color": GRAY, "linestyle": "--"}}
+
+class Plots:
+    """The report shows each panel as an image of its own, so that they can flow on a narrow screen."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.words = analysis, Wording(analysis)
+        self.lines: dict[str, dict[str, Any]] = {analysis.baseline: {"color": GRAY, "linestyle": "dashed"}}
+        others = [name for name in analysis.strategies if name != analysis.baseline]
         for number, name in enumerate(others):
             lap, color = divmod(number, len(COLORS))
-            self._lines[name] = {"color": COLORS[color], "linestyle": DASHES[lap % len(DASHES)]}
+            self.lines[name] = {"color": COLORS[color], "linestyle": DASHES[lap % len(DASHES)]}
+        self._x_scale = 100 if self.words.axis.is_share else 1
 
-    def curves(self, format: str) -> bytes:
-        """Each metric, and its gain over the baseline."""
-        comparison, words, image = self.comparison, self.words, BytesIO()
-        metrics, base = comparison.metrics, comparison.strategies.index(words.baseline)
-        shape, height = ((2, len(metrics)), 6.6) if len(metrics) > 1 else ((1, 2), 4.2)
-        with self._figure(image, format, shape, height) as axes:
-            for metric, level, gain in zip(metrics, *axes.reshape(2, -1), strict=True):
-                values = words.scale * comparison.curves(metric)
-                self._draw(level, values.mean(0))
-                if metric != "rmse":
-                    level.set_ylim(np.clip(level.get_ylim(), 0, 100.5))
-                self._draw(gain, comparison.units(comparison.sign * (values - values[:, :, [base]])))
-                level.set(title=words.name(metric) + (words.percent and " (%)"), xlabel="labels")
-                gain.set(
-                    title=f"gain over {words.baseline}" + (words.percent and " (points)"), xlabel="labels"
-                )
-        return image.getvalue()
+    def curves(self) -> list[Panel]:
+        """Each metric and then its gain over the baseline, beginning with that of the verdict."""
+        measures = sorted(self.analysis.protocol.measures, key=lambda one: one != self.analysis.measure)
+        panels = []
+        for measure in measures:
+            level, gain = (" (%)", " (points)") if self.words.is_percent(measure) else ("", "")
+            panels.append(Panel(self.words.name(measure) + level, partial(self._draw_level, measure)))
+            panels.append(Panel(f"gain over {self.words.baseline}{gain}", partial(self._draw_gain, measure)))
+        return panels
 
-    def datasets(self, format: str) -> bytes:
+    def datasets(self) -> list[Panel]:
         """The chosen metric on each dataset."""
-        names, image = self.comparison.datasets.index, BytesIO()
-        columns = min(len(names), 5 if len(names) > 12 else 3)
-        rows = ceil(len(names) / columns)
-        with self._figure(image, format, (rows, columns), 0.5 + rows * 8.5 / max(columns, 3)) as axes:
-            for ax, name, values in zip(axes, names, self.comparison.curves(), strict=False):
-                self._draw(ax, self.words.scale * values, bands=False)
-                ax.set_title(name if len(name) <= 24 else name[:23] + "…", fontsize=10)
-                ax.tick_params(labelsize=8)
-                ax.yaxis.set_major_locator(MaxNLocator(3))
-                ax.xaxis.set_major_locator(MaxNLocator(3, integer=True, steps=[1, 2, 5, 10]))
-            for spare in axes[len(names) :]:
-                spare.remove()
-        return image.getvalue()
+        curves = zip(self.analysis.datasets.index, self._scaled(self.analysis.measure), strict=True)
+        return [Panel(name, partial(self._draw_means, values)) for name, values in curves]
 
-    def costs(self, format: str) -> bytes:
-        """The total cost of each budget, with each strategy's least marked."""
-        costs, image = self.comparison.costs, BytesIO()
-        assert costs is not None
-        with self._figure(image, format, (1, 1), 3.6) as (ax,):
-            self._draw(ax, costs.to_numpy().T[None], bands=False)
-            for name, cost in costs.items():
-                ax.plot(cost.idxmin(), cost.min(), "o", color=self._lines[name]["color"])
-            ax.set(xlabel="labels", ylabel="cost of labels and errors")
-            least = costs.min()
-            ax.set_ylim(0.9 * least.min(), min(ax.get_ylim()[1], 2 * least.max()))
-        return image.getvalue()
+    def costs(self) -> list[Panel]:
+        return [Panel("cost of labels and errors", self._draw_costs)]
 
-    def _draw(self, ax: Axes, units: Array, bands: bool = True) -> None:
-        """`units` has shape (units, strategies, rounds)."""
-        labels, names = self.comparison.labels, self.comparison.strategies
-        for name, mean in zip(names, units.mean(0), strict=True):
-            ax.plot(labels, mean, linewidth=1.6, marker="o" if len(labels) == 1 else "", **self._lines[name])
-        if not bands or len(units) < 2:
+    def svg(self, panel: Panel) -> bytes:
+        with matplotlib.rc_context(STYLE):
+            figure = Figure(PANEL_INCHES, layout="constrained")
+            self._fill(figure.subplots(), panel)
+            return _saved(figure, "svg", panel.title)
+
+    def png(self, title: str) -> bytes:
+        """All of `curves` in one image, with a legend."""
+        panels, (width, height) = self.curves(), PANEL_INCHES
+        rows, columns = (2, len(panels) // 2) if len(panels) > 2 else (1, 2)
+        with matplotlib.rc_context(STYLE):
+            figure = Figure((columns * width, rows * height + 0.4), layout="constrained")
+            for ax, panel in zip(figure.subplots(rows, columns).ravel("F"), panels, strict=True):
+                self._fill(ax, panel)
+            names = self.analysis.ranking
+            lines = [Line2D([], [], **self.lines[name]) for name in names]
+            figure.legend(lines, names, loc="outside upper center", ncols=min(len(names), 2 * columns))
+            return _saved(figure, "png", title)
+
+    def _fill(self, ax: Axes, panel: Panel) -> None:
+        panel.draw(ax)
+        title = panel.title if len(panel.title) <= LONGEST_TITLE else panel.title[: LONGEST_TITLE - 1] + "…"
+        ax.set(title=title, xlabel=self.words.axis.title)
+        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+
+    def _scaled(self, measure: Measure) -> Array:
+        return self.analysis.curves(measure.name) * (100 if self.words.is_percent(measure) else 1)
+
+    def _draw_level(self, measure: Measure, ax: Axes) -> None:
+        by_seed = self._scaled(measure).mean(0)
+        self._draw_means(by_seed, ax)
+        self._draw_bands(by_seed, ax)
+        if measure.is_share:
+            ax.set_ylim(top=min(ax.get_ylim()[1], 101))
+        if (search := self.analysis.protocol.search) and self.words.axis.is_share and measure.is_built_in:
+            self._mark_stops(search, ax)
+
+    def _draw_gain(self, measure: Measure, ax: Axes) -> None:
+        values = self._scaled(measure)
+        baseline = values[:, :, [self.analysis.strategies.index(self.words.baseline)]]
+        gains = self.analysis.units(measure.sign * (values - baseline))
+        self._draw_means(gains, ax)
+        self._draw_bands(gains, ax)
+
+    def _draw_costs(self, ax: Axes) -> None:
+        bill, table = self.analysis.bill, self.analysis.table
+        assert bill is not None
+        self._draw_means(bill.totals, ax)
+        name = self.analysis.recommended
+        low, high = self._x_scale * table.loc[name, ["budget_low", "budget_high"]]
+        ax.axvspan(low, high, color=self.lines[name]["color"], alpha=0.12)
+        least = table["least_cost"]
+        ax.set_ylim(0.9 * least.min(), min(ax.get_ylim()[1], 2 * least.max()))
+
+    def _mark_stops(self, search: Search, ax: Axes) -> None:
+        ax.axhline(100 * search.recall, color=GRAY, linewidth=0.8)
+        for name, row in self.analysis.table.iterrows():
+            stop = 100 * row[["read_at_stop", "recall_at_stop"]]
+            ax.plot(*stop, "o", color=self.lines[name]["color"], clip_on=False)
+
+    def _draw_means(self, units: Array, ax: Axes) -> None:
+        """`units` has shape (datasets or seeds, strategies, points of the budget)."""
+        x = self._x_scale * self.analysis.labels
+        for name, mean in zip(self.analysis.strategies, units.mean(0), strict=True):
+            ax.plot(x, mean, linewidth=1.6, marker="o" if len(x) == 1 else "", **self.lines[name])
+
+    def _draw_bands(self, units: Array, ax: Axes) -> None:
+        if len(units) < 2:
             return
+        x, names = self._x_scale * self.analysis.labels, self.analysis.strategies
         lows, highs = interval(units)
         # The first rounds' wide bands would squeeze the rest, so the usual band sets the limits.
         (bottom, top), reach = ax.get_ylim(), np.median(highs - lows, axis=1).max() / 2
         ax.set_ylim(max(bottom - reach, min(bottom, lows.min())), min(top + reach, max(top, highs.max())))
+        alpha = min(0.16, 0.6 / len(names))
         for name, low, high in zip(names, lows, highs, strict=True):
-            alpha = min(0.16, 0.6 / len(names))
-            ax.fill_between(labels, low, high, color=self._lines[name]["color"], alpha=alpha, linewidth=0)
+            ax.fill_between(x, low, high, color=self.lines[name]["color"], alpha=alpha, linewidth=0)
 
-    @contextmanager
-    def _figure(self, image: BytesIO, format: str, shape: tuple[int, int], height: float) -> Iterator[Array]:
-        with matplotlib.rc_context(STYLE):
-            figure = Figure((WIDTH, height), layout=ConstrainedLayoutEngine(h_pad=0.07))
-            yield np.ravel(figure.subplots(*shape, squeeze=False))
-            names = list(self.comparison.table.index)
-            lines = [Line2D([], [], **self._lines[name]) for name in names]
-            figure.legend(lines, names, loc="outside upper center", ncols=min(len(names), 6))
-            figure.savefig(image, format=format, dpi=130)
+
+def _saved(figure: Figure, format: str, title: str) -> bytes:
+    image = BytesIO()
+    figure.savefig(image, format=format, dpi=120, metadata={"Title": title})
+    return image.getvalue()

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
+import joblib
 import numpy as np
 
 from metaal.arrays import Array, Matrix, Rows, TaskKind
 from metaal.data import Data, take_rows
-from metaal.errors import MetaalError
 from metaal.targets import Target, target_named
 
 
@@ -70,18 +70,28 @@ class Dataset:
         return replace(self, classes=self.class_names, signals=signals, **taken)
 
     @property
+    def n_columns(self) -> int:
+        """Of the user's table, that the learner sees. Each may give many features."""
+        return self.X.shape[1] if self.encoder is None else sum(one.used for one in self.encoder.columns)
+
+    @property
     def fingerprint(self) -> str:
         """Recognizes a dataset under another name, file format or encoding, by the pattern of its labels."""
-        _, first, inverse = np.unique(self.y, return_index=True, return_inverse=True)
-        # Classes go by where they first occur, whatever their names; targets go by rank.
-        pattern = inverse if self.kind == "regression" else first[inverse]
+        labels = one_number_each(self.y)
+        _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+        # Classes go by where they first occur, whatever their names; measurements go by rank.
+        pattern = inverse if labels.dtype.kind == "f" else first[inverse]
         return hashlib.sha256(pattern.astype("<i8").tobytes()).hexdigest()[:16]
 
-    def check_classes(self) -> None:
-        """Refuse labels that are nearly all different: they are identifiers or measurements."""
-        rows, distinct = len(self.y), len(np.unique(self.y))
-        if self.kind == "classification" and distinct > rows / 2:
-            raise MetaalError(
-                f"{self.name} has {distinct} classes in {rows} rows. "
-                "Check the label column, or set the task to regression if the labels are measurements."
-            )
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything that a simulation reads."""
+        parts = self.X, self.y, self.class_names, self.groups, self.signals, self.cost, self.suggestions
+        return str(joblib.hash(parts, hash_name="sha1"))
+
+
+def one_number_each(y: Array) -> Array:
+    """Class numbers and measurements as they are. A label with several parts gets a number as a whole."""
+    if y.ndim == 1 and y.dtype != object:
+        return y
+    return np.unique([np.asarray(label).tobytes().hex() for label in y], return_inverse=True)[1]

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from metaal.comparison.inputs import gather_datasets
 from metaal.datasets import Dataset
+from metaal.datasets.loading import load_datasets
 from metaal.datasets.practice import PRACTICE
 from metaal.datasets.sources import BUNDLED
 from metaal.errors import MetaalError, unknown
@@ -96,7 +96,8 @@ class Settings(BaseModel):
             return self.of(self, tasks=[])
         if isinstance(sources, list) and all(isinstance(source, Dataset) for source in sources):
             return self
-        return self.of(self, tasks=gather_datasets(sources, self.label, self.task, self.ignore))
+        options = {name: getattr(self, name) for name in ("group", "signals", "cost", "embed", "reading")}
+        return self.of(self, tasks=load_datasets(sources, self.label, self.job, self.ignore, **options))
 
     def feature_names(self) -> list[str]:
         """The columns of an observation but the last. The datasets must be loaded."""

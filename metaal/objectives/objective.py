@@ -110,10 +110,13 @@ class Objective:
         """1 for a score and -1 for a loss, which true labels make smaller than shuffled ones do."""
         if isinstance(metric, str) and metric in self.rewards:
             return 1
-        truth = self.compared(outcome)[0]
-        shuffled = truth[np.random.default_rng(0).permutation(len(truth))]
-        perfect, by_chance = (self._measure(metric, truth, one, outcome.classes) for one in (truth, shuffled))
+        perfect, by_chance = self.extremes(metric, self.compared(outcome)[0], outcome.classes)
         return 1 if perfect >= by_chance else -1
+
+    def extremes(self, metric: MetricLike, truth: Array, classes: list[Any]) -> tuple[float, float]:
+        """What a metric gives for the true labels, and for the same labels shuffled."""
+        shuffled = truth[np.random.default_rng(0).permutation(len(truth))]
+        return self._measure(metric, truth, truth, classes), self._measure(metric, truth, shuffled, classes)
 
     def _measure(self, metric: MetricLike, truth: Array, predicted: Array, classes: list[Any]) -> float:
         if isinstance(metric, str):

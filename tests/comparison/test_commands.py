@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import metaal
 from metaal.cli import app
 from metaal.comparison import Comparison
-from metaal.datasets.sources import load_datasets
+from metaal.datasets.loading import load_datasets
 from metaal.policies.policy import Provenance
 
 
@@ -28,6 +28,7 @@ def test_compare_prints_the_table_and_warns_of_a_policy_that_knows_the_data(tabl
     save_policy("mine.json", {"another name": load_datasets(table, "kind")[0].fingerprint})
     options = "--label kind --strategies mine.json,learned --seeds 2 --budget 20 --workers 1 --target 0.7"
     result = CliRunner().invoke(app, ["compare", table, *options.split()], catch_exceptions=False)
+    assert "Uses 5 columns: a, b, c, d, e" in result.output
     assert "labels to 70.00%" in result.output
     assert "mine.json was trained on tickets" in result.output
     assert "learned was trained" not in result.output
@@ -39,7 +40,7 @@ def test_compare_prints_the_table_and_warns_of_a_policy_that_knows_the_data(tabl
 
 def test_a_strategy_of_scikit_activeml_can_enter(table, monkeypatch):
     pytest.importorskip("skactiveml")
-    monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
+    monkeypatch.setattr(Comparison, "save", lambda *arguments: None)
     options = (
         "--label kind --strategies skactiveml:Badge --learner logistic --seeds 1 --budget 20 --workers 1"
     )
@@ -48,7 +49,7 @@ def test_a_strategy_of_scikit_activeml_can_enter(table, monkeypatch):
 
 
 def test_a_policy_file_is_known_by_its_contents(table, monkeypatch):
-    monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
+    monkeypatch.setattr(Comparison, "save", lambda *arguments: None)
 
     def timings(policy):
         settings = {"label": "kind", "learner": "logistic", "seeds": 1, "budget": 20, "out": "results"}
@@ -71,27 +72,8 @@ def test_the_demo_shows_the_learned_policy_beating_random(tmp_path):
         assert (tmp_path / name).stat().st_size > 10_000
 
 
-@pytest.mark.parametrize("in_memory", [False, True])
-def test_columns_that_give_the_label_away_stay_out(table, in_memory):
-    def features(frame, **options):
-        frame.to_csv("export.csv", index=False)
-        settings = {"label": "kind", "learner": "logistic", "seeds": 1, "budget": 10, **options}
-        return (
-            metaal.compare(frame if in_memory else "export.csv", "margin", **settings)
-            .datasets["columns"]
-            .item()
-        )
-
-    tickets = pd.read_csv(table)
-    assert features(tickets.assign(predicted=tickets["kind"], confidence=tickets["a"] ** 2)) == 5
-    assert features(tickets.assign(predicted=["cat", "dog"] * 100, confidence=tickets["a"] ** 2)) == 7
-    assert features(tickets, ignore="a") == 4
-    with pytest.raises(metaal.MetaalError, match="no column 'f'"):
-        features(tickets, ignore=["f"])
-
-
 def test_a_list_on_the_command_line_takes_quotes(table, monkeypatch):
-    monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
+    monkeypatch.setattr(Comparison, "save", lambda *arguments: None)
     pd.read_csv(table).rename(columns={"a": "a, first"}).to_csv(table, index=False)
     save_policy("one, two.json", {})
     options = "--label kind --learner logistic --seeds 1 --budget 10 --workers 1"

@@ -7,7 +7,11 @@ import pandas as pd
 import pytest
 
 from metaal.comparison import Comparison
+from metaal.comparison.axis import Axis
+from metaal.comparison.folder import prepare_folder
+from metaal.comparison.measures import Measure
 from metaal.comparison.settings import Protocol, Questions
+from metaal.jobs import make_job
 
 
 def made_up(gains, seeds=10, noise=0.002, seed=0, **questions):
@@ -22,8 +26,9 @@ def made_up(gains, seeds=10, noise=0.002, seed=0, **questions):
                 rows.append((names[number], strategy, run, step, 10 * step, *[score] * 3, 0.001, 0.002))
     measures = ["labels", "accuracy", "balanced_accuracy", "macro_f1", "query_seconds", "fit_seconds"]
     runs = pd.DataFrame(rows, columns=["dataset", "strategy", "seed", "round", *measures])
-    sizes = pd.DataFrame({"rows": 1000, "columns": 3, "classes": 2}, names)
-    protocol = Protocol("logistic", "classification", 40, 10, 2000, "none")
+    sizes = pd.DataFrame({"rows": 1000, "columns": 3, "classes": 2, "summary": "Uses <b>."}, names)
+    shares = [Measure(name, name) for name in measures[1:4]]
+    protocol = Protocol(make_job(), "logistic", Axis.of_labels(40, 10, 1000), 10, 2000, shares)
     return Comparison(runs, sizes, protocol, Questions(**questions), [])
 
 
@@ -76,14 +81,42 @@ def test_the_cheapest_budget_weighs_labels_against_errors(label_price, budget, c
     assert ("whole budget" in comparison.verdict) == (budget == 40)
 
 
+def test_a_pair_has_one_p_value():
+    comparison = made_up({"good": [0.001], "fair": [0.0005], "bad": [-0.001]})
+    in_pairs = comparison.pairs.query("strategy == 'random' or against == 'random'")
+    assert len(comparison.pairs) == 6
+    assert sorted(in_pairs["p"]) == pytest.approx(sorted(comparison.table["p"].dropna()))
+
+
+def with_last_round(comparison, strategy, change):
+    runs = comparison.runs
+    runs.loc[(runs["strategy"] == strategy) & (runs["round"] == 4), "accuracy"] += change
+    return comparison
+
+
+def test_prices_give_one_recommendation_with_a_range():
+    prices = {"label_price": 1, "error_price": 1}
+    slightly_cheaper = with_last_round(made_up({"good": [0.05], "fair": [0.02]}, **prices), "fair", 0.032)
+    assert slightly_cheaper.table["least_cost"].idxmin() == "fair"
+    assert "use good with a budget of 30 to 40 labels" in slightly_cheaper.verdict
+    assert slightly_cheaper.verdict.count("fair") == 1
+
+    much_cheaper = with_last_round(made_up({"good": [0.05], "fair": [0.02]}, **prices), "fair", 0.08)
+    assert (
+        "fair is clearly cheaper. At your prices, use fair with a budget of 40 labels" in much_cheaper.verdict
+    )
+
+
 def test_the_report_stands_alone_and_keeps_names_as_text(tmp_path):
     name = r"=<script>$\frac$</script>"
     comparison = made_up({name: [0.01, 0.02]}, seeds=3, label_price=1, error_price=2)
     comparison.save(tmp_path)
+    prepare_folder(tmp_path, overwrite=False)  # It knows its own files.
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<script" not in page
     assert "&lt;script&gt;" in page
-    assert [link[:10] for link in re.findall(r'(?:src|href)="([^"]*)', page)] == ["data:image"] * 3
+    assert "<b>" not in page
+    assert {link[:10] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image"}
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     runs = pd.read_csv(tmp_path / "runs.csv")
     assert set(runs["strategy"]) == {"'" + name, "random"}

@@ -9,11 +9,11 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from metaal.datasets import Dataset, split_dataset
-from metaal.targets.classification import METRICS as CLASSIFICATION_METRICS
 from metaal.datasets.synthetic import synthetic_task
 from metaal.datasets.variation import varied_classes
 from metaal.learners.quick_forest import QuickForest
 from metaal.learners.quick_logistic import QuickLogistic
+from metaal.targets.classification import METRICS as CLASSIFICATION_METRICS
 
 DIGITS = Dataset("digits", load_digits().data / 8, load_digits().target)
 
@@ -45,7 +45,7 @@ def test_each_flaw_harms_the_pool_and_spares_the_test_set():
         split_dataset(DIGITS, 0, flaw=flaw) for flaw in ("none", "junk", "copies", "noisy", "rare")
     ]
     assert all(
-        (split.test.X == sound.X_test).all() and (split.test.y == sound.y_test).all() for split in splits
+        (sound.X_test == split.test.X).all() and (split.test.y == sound.y_test).all() for split in splits
     )
     assert ((junk.X != sound.X).any(1) == junk.junk).all()
     assert 0.05 < junk.junk.mean() < 0.45
