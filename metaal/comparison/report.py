@@ -1,11 +1,11 @@
 """The files that a comparison leaves: the runs, the plot, and a page that needs nothing beside it."""
 
 from base64 import b64encode
+from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from metaal import __version__
 from metaal.comparison.analysis import Analysis
 from metaal.comparison.folder import PAGE, PLOT, RUNS, TITLE, prepare_folder
 from metaal.comparison.plots import Plots
@@ -37,5 +37,5 @@ def _page(analysis: Analysis, plots: Plots) -> str:
         words=Wording(analysis),
         plots=plots,
         verdict=verdict(analysis),
-        version=__version__,
+        version=version("metaal"),
     )

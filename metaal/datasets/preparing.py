@@ -1,8 +1,8 @@
 """From a labeled table to a dataset, with an account of what was used and what was left out."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,7 @@ from metaal.side_columns import cost_values, signal_values
 from metaal.tables import Column, Encoder, non_features, parsing
 
 MIN_ROWS = 15
-MOST_COLUMNS_NAMED = 40
-MOST_GIVEAWAYS_NAMED = 5
+MOST_COLUMNS_NAMED = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,23 +129,26 @@ def _columns(dataset: Dataset) -> list[Column]:
 
 def _column_notes(dataset: Dataset, left_out: dict[str, str]) -> Iterator[str]:
     if dataset.encoder is None:
-        yield f"Uses {counted(dataset.X.shape[1], 'column')} of numbers."
+        yield f"Uses {counted(dataset.n_columns, 'column')} of numbers."
         return
-    used = sorted((column for column in _columns(dataset) if column.used), key=lambda column: column.kind)
-    by_kind = [f"{_some(list(its))} ({kind})" for kind, its in groupby(used, lambda column: column.kind)]
-    yield f"Uses {counted(len(used), 'column')}: {'; '.join(by_kind)}."
+    used = {column.name: column.kind for column in _columns(dataset) if column.used}
     unused = {column.name: column.note or column.kind for column in _columns(dataset) if not column.used}
-    reasons = sorted((left_out | unused).items(), key=lambda item: item[1])
-    if reasons:
-        by_reason = groupby(reasons, lambda item: item[1])
-        parts = [f"{_some([Column(name, 'ignored') for name, _ in its])} ({why})" for why, its in by_reason]
-        yield f"Leaves out {'; '.join(parts)}."
+    yield f"Uses {counted(len(used), 'column')}: {_by_remark(used)}."
+    if left_out or unused:
+        yield f"Leaves out {_by_remark(left_out | unused)}."
     if dataset.encoder.pretrained:
         yield f"Encoded with {dataset.encoder.pretrained}."
 
 
-def _some(columns: list[Column]) -> str:
-    names = [column.name if column.name.isprintable() else repr(column.name) for column in columns]
+def _by_remark(remarks: Mapping[str, str]) -> str:
+    """Such as: age, height (number); town (category)."""
+    names = defaultdict(list)
+    for name, remark in remarks.items():
+        names[remark].append(name if name.isprintable() else repr(name))
+    return "; ".join(f"{_some(its)} ({remark})" for remark, its in names.items())
+
+
+def _some(names: list[str]) -> str:
     rest = len(names) - MOST_COLUMNS_NAMED
     return ", ".join(names[:MOST_COLUMNS_NAMED]) + f" and {rest:,} more" * (rest > 0)
 
@@ -157,10 +159,11 @@ def _giveaway_warnings(dataset: Dataset) -> Iterator[str]:
     if dataset.n_columns == 1 or len(rows) < MIN_ROWS:
         return
     names = sole_predictors(_sortable_columns(dataset).iloc[rows], one_number_each(dataset.y)[rows])
-    for name in names[:MOST_GIVEAWAYS_NAMED]:
+    if names:
+        subject = "the column" if len(names) == 1 else "each of the columns"
         yield (
-            f"In {dataset.name}, the column {name!r} alone predicts the label. "
-            "If it is not known before a row is labeled, leave it out with `ignore` (--ignore)."
+            f"In {dataset.name}, {subject} {_some([repr(name) for name in names])} alone predicts the label. "
+            "Leave out, with `ignore` (--ignore), whatever is not known before a row is labeled."
         )
 
 
