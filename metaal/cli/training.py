@@ -6,13 +6,17 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from metaal.cli.reading import with_read_options
 from metaal.names import split_names
+from metaal.tables.options import ReadOptions
 
 commands = typer.Typer()
 
 
 @commands.command()
+@with_read_options
 def train(
+    reading: ReadOptions,
     data: Annotated[
         list[str] | None,
         Argument(
@@ -72,6 +76,7 @@ def train(
         "ignore": split_names(ignore),
         "group": group,
         "embed": embed,
+        "reading": reading != ReadOptions() and reading,
         "cost": cost,
         "signals": [name for names in signal or () for name in split_names(names)],
     }

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from metaal.datasets.loading import how_they_were_read
 from metaal.datasets.sources import refuse_writing_into
 from metaal.envs import Settings
 from metaal.errors import MetaalError, whole_number
@@ -75,7 +76,7 @@ def train(
     _check_output(out, chosen.tasks, overwrite)
     chosen = chosen.loaded()
     if progress:
-        _say_what_was_read(chosen)
+        print(how_they_were_read(chosen.tasks), file=sys.stderr)
     start_name, first, taught_by = _starting_point(chosen, start, teacher)
     chosen = _showing(chosen, first.features)
     practiced, judged = hold_out(chosen.tasks, one_or_more(held_out), seed)
@@ -112,7 +113,7 @@ def _check_output(out: str | PathLike[str] | None, sources: Any, overwrite: bool
     path = Path(out)
     if path.is_dir():
         raise MetaalError(f"{out} is a folder. Name the policy file, such as {path / 'policy.json'}.")
-    refuse_writing_into(sources if isinstance(sources, list | tuple) else [sources], out)
+    refuse_writing_into(sources, out)
     if path.exists() and not overwrite:
         try:
             read_policy(path)
@@ -121,12 +122,6 @@ def _check_output(out: str | PathLike[str] | None, sources: Any, overwrite: bool
                 f"{out} exists, and is not a policy. Choose another name, or allow it to be replaced "
                 "with `overwrite=True` (--overwrite)."
             ) from error
-
-
-def _say_what_was_read(settings: Settings) -> None:
-    for dataset in settings.tasks:
-        for paragraph in filter(None, [dataset.summary, *dataset.warnings]):
-            print(paragraph, file=sys.stderr)
 
 
 def _starting_point(
