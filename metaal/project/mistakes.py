@@ -29,16 +29,21 @@ def likely_mistakes(project: ProjectBase) -> list[Mistake]:
     Audit rows are left out: to correct only those on which the model disagrees would flatter the model.
     So are rows that have had their second look.
     """
+    found = cross_validated_mistakes(project)
+    with project.database.reading() as db:
+        seen_twice = history.labeled_twice(db)
+    return [it for it in found if it.row not in seen_twice]
+
+
+def cross_validated_mistakes(project: ProjectBase) -> list[Mistake]:
+    """It takes a fit for each fold, so the result is kept."""
     state = project.state()
 
     def compute() -> list[Mistake]:
         with project.model(state) as model:
             return _cross_validated(model)
 
-    found = state.cached("mistakes", state.fit_key, list[Mistake], compute)
-    with project.database.reading() as db:
-        seen_twice = history.labeled_twice(db)
-    return [it for it in found if it.row not in seen_twice]
+    return state.cached("mistakes", state.fit_key, list[Mistake], compute)
 
 
 def _cross_validated(model: "ProjectModel") -> list[Mistake]:

@@ -131,7 +131,7 @@ def _with_answer(standing: Standing, answer: Answer, author: Author) -> Standing
 
 
 def _outcome(answer: Answer, who: str, before: Standing, after: Standing) -> Outcome:
-    if before.state == "open":
+    if before.state == "open" or (answer.state == "skipped" and who not in before.opinions):
         return "new"
     if after.state == "disputed":
         return "disputed"

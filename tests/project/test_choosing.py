@@ -10,7 +10,7 @@ from metaal.project import choosing
 @pytest.mark.parametrize("strategy", ["margin", "learned"])
 def test_a_project_picks_the_rows_that_a_loop_picks(create, truth, strategy):
     project = create(strategy=strategy, audit=0, seed=3)
-    loop = metaal.Loop(project.table.features(2), "logistic", strategy, seed=3)
+    loop = metaal.Loop(project.table.features(2), "auto", strategy, seed=3)
     for _ in range(3):
         batch, rows = Project(project.path).ask(np.int64(5)), loop.ask(5)
         assert batch.index.tolist() == rows.tolist()
@@ -65,6 +65,13 @@ def test_a_batch_spreads_over_groups(create, mail, truth):
     assert sorted(project.ask(30)["patient"].value_counts()) == [2] * 6 + [3] * 6
 
 
+def test_few_groups_take_few_calls_of_the_strategy(create, mail, truth, monkeypatch):
+    project = create(mail.assign(site=np.arange(300) % 3, label=[*truth[:20], *[""] * 280]), group="site")
+    calls, ask = [], metaal.Loop.ask
+    monkeypatch.setattr(metaal.Loop, "ask", lambda loop, n: calls.append(n) or ask(loop, n))
+    assert sorted(project.ask(200)["site"].value_counts()) == [66, 67, 67] and len(calls) < 15
+
+
 def test_groups_never_keep_a_row_from_being_asked(create, mail):
     project = create(mail[:20].assign(patient=["a"] * 17 + ["b", "", ""]), group="patient")
     assert project.ask(20)["id"].nunique() == 20
@@ -84,7 +91,7 @@ def test_the_model_is_not_trained_on_audit_rows(create, answer, truth):
     project = create(audit=0.5)
     before, exported = answer(project, truth, rounds=4).accuracy, project.export()
     with project.model() as model:
-        audited = model.audited
+        audited = model.sample.labels
     project.tell(list(audited), ["ham" if label == "spam" else "spam" for label in audited.values()])
     assert project.export()["confidence"].equals(exported["confidence"])
     assert before.estimate == (exported["predicted"] == truth)[list(audited)].mean()

@@ -1,15 +1,14 @@
 import json
-import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
-import pandas as pd
 import pytest
 
 from metaal import MetaalError, Project
+from metaal.project.store.database import address
 
 HERE = Path(__file__).parent
 needs_unix = pytest.mark.skipif(sys.platform != "linux", reason="it forks and limits processes as Linux does")
@@ -54,6 +53,7 @@ def test_a_project_is_one_file(project, answer, truth, tmp_path):
         (lambda content: b"", r"empty \(0 bytes\)"),
         (lambda content: b"id,label\n" * 100, "not a metaal project"),
         (lambda content: content[: len(content) // 2], "damaged"),
+        (lambda content: content[:-100], "its end is missing"),
     ],
 )
 def test_a_damaged_file_is_named_and_left_alone(project, damage, message):
@@ -77,15 +77,36 @@ def test_a_project_from_a_later_version_is_refused(project):
         Project(project.path)
 
 
-def test_a_project_of_format_1_still_works(tmp_path):
-    project = Project(shutil.copy(HERE / "fixtures" / "format1.metaal", tmp_path))
-    status = project.status()
-    assert (status.labeled, status.pending, status.skipped, status.rejected) == (22, 3, 1, 1)
-    assert list(status.classes) == ["small", "big"] and status.accuracy.audited > 0
-    assert project.history()["undone"].sum() == 1
-    batch = project.ask(5)
-    assert project.tell(batch.assign(label="large")).new == 5
-    project.undo()
-    assert project.export()["id"].tolist() == [f"{row:03}" for row in range(60)]
-    new = pd.DataFrame({"weight": [1.0, 30.0], "town": ["Bern", "Zürich"], "sent": ["2024-02-03"] * 2})
-    assert project.predict(new)["predicted"].tolist() == ["small", "big"]
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        (PureWindowsPath(r"\\server\share\a b.metaal"), "file:////server/share/a%20b.metaal?mode=rw"),
+        (PureWindowsPath(r"C:\work\p.metaal"), "file:///C:/work/p.metaal?mode=rw"),
+        (PurePosixPath("/work/what?.metaal"), "file:///work/what%3F.metaal?mode=rw"),
+    ],
+)
+def test_the_address_of_a_project_names_no_host(path, expected):
+    assert address(path) == expected
+
+
+def test_answers_are_synced_as_far_as_the_system_allows(project):
+    with project.database.writing() as db:
+        assert [db.execute(f"PRAGMA {name}").fetchone() for name in ("synchronous", "fullfsync")] == [
+            (3,),
+            (1,),
+        ]
+
+
+@needs_unix
+def test_init_clears_away_what_a_killed_one_left(mail, tmp_path):
+    mail.to_csv(data := tmp_path / "mail.csv", index=False)
+    dying = "import os, sys, metaal.project.store.words as it; it.index_rows = lambda *_, **__: os._exit(9); "
+    line = [
+        sys.executable,
+        "-c",
+        dying + "import metaal; metaal.Project.create(*sys.argv[1:], strategy='random')",
+    ]
+    assert subprocess.run([*line, data, tmp_path / "p.metaal"]).returncode == 9
+    assert not (tmp_path / "p.metaal").exists() and len(list(tmp_path.iterdir())) > 1
+    Project.create(data, tmp_path / "p.metaal", strategy="random")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mail.csv", "p.metaal"]

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import binom, binomtest
 
 from metaal.project.audit.intervals import anytime_interval, exact_interval, share_interval
+from metaal.project.mistakes import cross_validated_mistakes
 
 
 @pytest.mark.parametrize(("right", "wrong"), [(0, 5), (5, 0), (19, 1), (300, 200)])
@@ -30,8 +31,8 @@ def test_only_the_anytime_interval_survives_a_look_after_every_row():
 def test_the_interval_holds_however_few_rows_are_left(left):
     coverage = 0
     for correct in range(101):
-        it = estimate_accuracy(correct, 100, left=left, trained=100, watched=False)
-        inside = [count for count in range(left + 1) if it.low <= count / left <= it.high]
+        low, high = share_interval(correct, 100 - correct, 0, left=left, watched=False)
+        inside = [count for count in range(left + 1) if low <= count / left <= high]
         coverage += binom.pmf(correct, 100, 0.8) * binom.pmf(inside, left, 0.8).sum()
     assert coverage >= 0.95
 
@@ -87,11 +88,11 @@ def test_audit_rows_are_never_listed_as_mistakes(create, answer, truth):
     project = create(audit=0.5)
     answer(project, truth, rounds=2, n=50)
     with project.model() as model:
-        audited = model.audited
-    with project.database.writing() as db:
-        db.execute("UPDATE history SET class = 3 - class WHERE row IN (SELECT row FROM asked WHERE audit)")
+        audited = model.sample.labels
+    project.put_back(list(audited))
+    project.tell(list(audited), ["ham" if label == "spam" else "spam" for label in audited.values()])
     assert project.status().accuracy.estimate < 0.2
-    assert set(project.mistakes().index).isdisjoint(audited)
+    assert not any(it.row in audited for it in cross_validated_mistakes(project))
 
 
 def test_stability_takes_one_fit_until_the_labels_change(create, answer, truth, monkeypatch):
