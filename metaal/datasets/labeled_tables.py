@@ -13,8 +13,8 @@ from metaal.data import Data
 from metaal.datasets.sources import Origin, fetch
 from metaal.errors import MetaalError
 from metaal.labels import label_column
+from metaal.names import free_name
 from metaal.tables import ReadOptions, Source
-from metaal.tables.exports import own_heading
 from metaal.tables.formats.file import format_suffix
 from metaal.targets import Target
 
@@ -71,7 +71,7 @@ def _from_pair(X: Any, y: Any, reading: ReadOptions) -> LabeledTable:
         return LabeledTable(labels.to_frame("label"), "label", reading, numbers=_dense_numbers(data))
     table = data.table()
     frame = Source(table.set_axis(["text"], axis=1) if list(table) == [0] else table).table()
-    label = own_heading("y", list(frame))
+    label = free_name("y", list(frame))
     return LabeledTable(frame.assign(**{label: labels.array}), label, reading)
 
 
