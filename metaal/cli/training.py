@@ -26,7 +26,7 @@ def train(
     ] = None,
     out: Annotated[Path, Option(help="The policy file to write.")] = Path("policy.json"),
     method: Annotated[
-        str, Option(help="lightgbm, network (needs the torch extra) or ppo (needs rl).")
+        str, Option(help="lightgbm, linear, network (needs the torch extra) or ppo (needs rl).")
     ] = "lightgbm",
     env: Annotated[Path | None, Option(help="A TOML file of environment settings.")] = None,
     minutes: Annotated[

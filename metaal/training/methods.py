@@ -8,11 +8,12 @@ from metaal.errors import MetaalError, require, unknown
 from metaal.policies import Policy
 from metaal.training.checkpoint import Checkpoint
 from metaal.training.examples import ExampleTrainer, Play
+from metaal.training.linear import linear_for_gains
 from metaal.training.schedule import Trainer
 from metaal.training.trials import Regression, corrected, play_row_trials, play_trials
 from metaal.workers import Workers
 
-METHODS = ("ppo", "lightgbm", "network")
+METHODS = ("ppo", "lightgbm", "network", "linear")
 
 
 def check_method(method: str, has_teacher: bool, has_cluster: bool) -> None:
@@ -51,6 +52,8 @@ def make_trainer(
         from metaal.training.boosting import play_queries, trees_for_queries
 
         play, fit = partial(play_queries, teacher=teacher), trees_for_queries
+    elif method == "linear":
+        fit = partial(linear_for_gains, start)
     elif settings.job.objective.has_row_gains and isinstance(settings.reward, str):
         play, fit = play_row_trials, partial(corrected, start, _regression(method), trust=None)
     else:

@@ -53,7 +53,7 @@ def train(
 
     Args:
         data: Files, folders, bundled names, `openml:NAME`, `(X, y)` or DataFrames; else the bundled sets.
-        method: "lightgbm"; "network", which needs the `torch` extra; or "ppo", which needs `rl`.
+        method: "lightgbm"; "linear"; "network", which needs the `torch` extra; or "ppo", which needs `rl`.
         out: Where to save the policy. Until the end, a checkpoint beside it lets the same call resume.
         env: A TOML file of environment settings; further keyword arguments override it, such as
             `features`, `signals`, `reward`, `cost`, `task`, `group` and `ignore`.

@@ -125,7 +125,7 @@ def corrected(
     With `trust=None`, the sum is the predicted gain itself, in the units of `start`.
     """
     features, members, gains = trials
-    scores = _scores(start, features)
+    scores = contender_scores(start, features)
     known = group_sums(scores, members)
     slope = _slope(known, gains)
     missed = gains - slope * known
@@ -134,12 +134,14 @@ def corrected(
         return start.terms
     terms = regression(features[n_checked:], members[n_checked:], missed[n_checked:])
     # After few trials most of a fit is noise, and fresh trials bear little of it out.
-    predicted = group_sums(_scores(start.with_terms(terms), features[:n_checked]), members[:n_checked])
+    predicted = group_sums(
+        contender_scores(start.with_terms(terms), features[:n_checked]), members[:n_checked]
+    )
     borne_out = np.clip(_slope(predicted, missed[:n_checked]), 0, 1)
     spread = scores.std(1).mean() or 1
     units = trust * spread if trust else 1 / max(slope, 1 / (TRUST * spread))
     factor = float(units * borne_out)
-    return _with_one_linear([*start.terms, *(term.scaled(factor) for term in terms if factor)])
+    return with_one_linear([*start.terms, *(term.scaled(factor) for term in terms if factor)])
 
 
 def group_sums(scores: Array, members: Array) -> Array:
@@ -148,7 +150,7 @@ def group_sums(scores: Array, members: Array) -> Array:
     return sums - sums.mean(1, keepdims=True)
 
 
-def _scores(policy: Policy, features: Array) -> Array:
+def contender_scores(policy: Policy, features: Array) -> Array:
     chunks = (features[at : at + CHUNK] for at in range(0, len(features), CHUNK))
     parts = [policy.score(chunk.reshape(-1, chunk.shape[2])) for chunk in chunks]
     return np.hstack(parts, dtype=np.float32).reshape(features.shape[:2])
@@ -158,7 +160,7 @@ def _slope(predicted: Array, measured: Array) -> float:
     return float(np.vdot(predicted, measured) / (np.vdot(predicted, predicted) + 1e-9))
 
 
-def _with_one_linear(terms: list[Term]) -> list[Term]:
+def with_one_linear(terms: list[Term]) -> list[Term]:
     weights = [term.weights for term in terms if isinstance(term, Linear)]
     others: list[Term] = [term for term in terms if not isinstance(term, Linear)]
     return [Linear(weights=np.sum(weights, 0).tolist()), *others] if weights else others
