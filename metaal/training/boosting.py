@@ -10,26 +10,43 @@ from metaal.arrays import Array
 from metaal.envs.episode import Episode
 from metaal.envs.scenarios import Scenario
 from metaal.policies import Policy
-from metaal.policies.terms import Term, Trees
+from metaal.policies.terms import Linear, Term, Trees
 from metaal.training.trials import group_sums
 
 SHOWN, GRADES = 24, 8
 """Candidates in one of a teacher's queries, and the grades that they get."""
 REPEATABLE = {"max_bin": 127, "force_col_wise": True, "deterministic": True, "num_threads": 1, "verbose": -1}
+FOR_GAINS = {"num_leaves": 12, "max_bin": 31, "feature_fraction": 0.4, "learning_rate": 0.08}
+PENALTY = 3e4
+"""So large because the gains are nearly all noise."""
 
 
 def trees_for_gains(features: Array, members: Array, gains: Array) -> list[Term]:
-    """The squared error is that of a group's sum, so LightGBM needs its slope for each contender."""
+    """Boosting from a linear fit, since trees alone would need many more trials to draw a straight line.
+
+    The squared error is that of a group's sum, so LightGBM is given its slope for each contender.
+    """
+    linear = _ridge(features, members, gains)
+    residuals = gains - group_sums(linear.score(features), members)
     curvature = members.sum(1).ravel().astype(np.float32)
 
     def slopes(scores: Array, _: object) -> tuple[Array, Array]:
-        errors = group_sums(scores.astype(np.float32).reshape(len(gains), -1), members) - gains
+        errors = group_sums(scores.astype(np.float32).reshape(len(gains), -1), members) - residuals
         return np.einsum("tgc,tg->tc", members, errors).ravel(), curvature
 
-    rows = features.reshape(-1, features.shape[2]).astype(np.float32)
-    settings = {"objective": slopes, "num_leaves": 12, "min_data_in_leaf": max(20, len(rows) // 400)}
+    rows = features.reshape(-1, features.shape[2])
+    settings = REPEATABLE | FOR_GAINS | {"objective": slopes, "min_data_in_leaf": max(20, len(rows) // 60)}
     table = lightgbm.Dataset(rows, params={"feature_pre_filter": False})
-    return [as_trees(lightgbm.train(REPEATABLE | settings, table, 100))]
+    return [linear, as_trees(lightgbm.train(settings, table, 100))]
+
+
+def _ridge(features: Array, members: Array, gains: Array) -> Linear:
+    """Ridge regression of the gains on the groups' sums of standardized features."""
+    spreads = features[:, 0].std(0, dtype=float) + 0.1
+    sums = members.astype(np.float32) @ (features - features.mean(1, keepdims=True))
+    sums = ((sums - sums.mean(1, keepdims=True)) / spreads).reshape(-1, len(spreads))
+    weights = np.linalg.solve(sums.T @ sums + PENALTY * np.eye(len(spreads)), sums.T @ gains.ravel())
+    return Linear(weights=(weights / spreads).tolist())
 
 
 def play_queries(scenario: Scenario, player: Policy, seed: int, teacher: Policy) -> list[tuple[Array, Array]]:

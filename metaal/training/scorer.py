@@ -16,7 +16,8 @@ from metaal.policies.terms import Layer, Linear, Network, Term
 HIDDEN = (32, 16)
 GAIN = 4.0
 """Multiplies the scores, so that steps of a usual size are enough to change what is picked."""
-EPOCHS, TRIALS_PER_STEP, RATE, DECAY = 8, 512, 1e-2, 0.4
+EPOCHS, STEPS_PER_EPOCH, RATE, DECAY = 8, 128, 1e-2, 0.6
+"""Fewer trials make smaller batches, not fewer steps, which would weaken the decay where it matters most."""
 UNIT = 0.08
 """The gain that one point of score stands for."""
 
@@ -103,7 +104,7 @@ def network_for_gains(features: Array, members: Array, gains: Array) -> list[Ter
     optimizer.add_param_group({"params": biases, "weight_decay": 0})
     rng = np.random.default_rng(0)
     order = np.concatenate([rng.permutation(len(gains)) for _ in range(EPOCHS)])
-    batches = np.array_split(order, len(order) // TRIALS_PER_STEP + 1)
+    batches = np.array_split(order, min(EPOCHS * STEPS_PER_EPOCH, len(order) // 8 + 1))
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
     for batch in batches:
         table, groups, measured = (
