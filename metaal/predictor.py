@@ -77,7 +77,7 @@ class Predictor:
         from metaal.learners.plain import as_plain_data
 
         try:
-            model = replace(self.model, estimator=as_plain_data(self.model.estimator))
+            model = replace(self.model.standalone, estimator=as_plain_data(self.model.estimator))
             content = storage.dumps(replace(self, model=model))
         except storage.NotStorableError as error:
             raise storage.NotStorableError(

@@ -58,6 +58,7 @@ class Simulation:
             task=self.job,
             signals=pool.signals,
             cost=pool.cost,
+            suggestions=pool.suggested_labels if self.job.objective.reads_suggestions else None,
         )
         self.loop.power = MODEL_FLAWS.get(flaw)
 

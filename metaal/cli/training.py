@@ -48,6 +48,9 @@ def train(
     task: Annotated[
         str | None, Option(help="classification (the default), regression, multilabel or entities.")
     ] = None,
+    suggestions: Annotated[
+        str | None, Option(metavar="COL", help="Learn to check the suggested labels in this column.")
+    ] = None,
     find: Annotated[
         str | None, Option(metavar="CLASS", help="Learn to find the rows of this class early.")
     ] = None,
@@ -70,6 +73,7 @@ def train(
     settings = {
         "label": label,
         "task": task,
+        "suggestions": suggestions,
         "find": find,
         "learners": learner and split_names(learner),
         "reward": reward,

@@ -48,6 +48,15 @@ class Dataset:
     def class_names(self) -> list[Any]:
         return self.target.numbered_classes(self.y) if self.classes is None else self.classes
 
+    @property
+    def suggested_labels(self) -> Array | None:
+        """As `Loop` takes them."""
+        return (
+            None
+            if self.suggestions is None
+            else np.array([*self.class_names, None], object)[self.suggestions]
+        )
+
     @cached_property
     def data(self) -> Data:
         """The rows, as a learner and a strategy take them."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from metaal.datasets.dataset import Dataset
 from metaal.datasets.made_up_parts import made_up_entities, made_up_tags, varied_entities, varied_tags
+from metaal.datasets.made_up_suggestions import with_suggestions
 from metaal.datasets.rare import made_up_rare_task, varied_rare_task, with_sought_class
 from metaal.datasets.splits import FLAWS
 from metaal.datasets.synthetic import synthetic_regression_task, synthetic_task
@@ -37,6 +38,7 @@ class Practice:
 PRACTICE = {
     "classification": Practice(synthetic_task, varied_classes, flaws=(*FLAWS, *MODEL_FLAWS)),
     "regression": Practice(synthetic_regression_task, varied_rows, flaws=("none", "junk", "copies")),
+    "suggestions": Practice(synthetic_task, varied_classes, ("none", "copies"), with_suggestions),
     "finding": Practice(made_up_rare_task, varied_rare_task, prepared=with_sought_class),
     "multilabel": Practice(made_up_tags, varied_tags, flaws=("none", "junk", "copies")),
     "entities": Practice(made_up_entities, varied_entities, flaws=("none", "copies")),

@@ -28,6 +28,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     task: str = "classification"
+    suggestions: bool | str = False
+    """To practice checking suggestions: the column that holds them, or True for made-up ones."""
     find: Any = None
     """The class to find. A dataset that lacks it gets one of its own classes made rare."""
     tasks: Any = None
@@ -131,7 +133,8 @@ class Settings(BaseModel):
 
 
 def _plain_job(given: dict[str, Any]) -> Job:
-    return make_job(given.get("task", "classification"), find=given.get("find"))
+    task = given.get("task", "classification")
+    return make_job(task, suggestions=bool(given.get("suggestions")), find=given.get("find"))
 
 
 def _defaults(given: dict[str, Any]) -> dict[str, Any]:
@@ -141,7 +144,8 @@ def _defaults(given: dict[str, Any]) -> dict[str, Any]:
     reads_own_data = (
         has_own_features or callable(given.get("reward")) or given.get("signals") or given.get("cost")
     )
-    if reads_own_data and given.get("tasks") is not None:
+    has_own_suggestions = isinstance(given.get("suggestions"), str)
+    if (reads_own_data or has_own_suggestions) and given.get("tasks") is not None:
         # The user's columns and classes mean something, which made-up and varied tasks would lose.
         return defaults | {"synthetic": 0, "vary": False}
     return defaults

@@ -31,6 +31,11 @@ class Model:
     targets: Array | None = None
     """What we fitted the estimator to; None if the user fitted it."""
 
+    @property
+    def standalone(self) -> "Model":
+        """The model for new rows, which is what gets saved."""
+        return self
+
     def inputs(self, data: Data, rows: Rows) -> Any:
         return data.originals(rows) if self.reads_originals else data.numbers(rows)
 

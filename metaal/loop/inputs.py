@@ -14,6 +14,7 @@ from metaal.jobs import Job, StrategyLike
 from metaal.learners import Model
 from metaal.learners.classes import declared_classes, sorted_classes
 from metaal.learners.evidence import Evidence
+from metaal.learners.suggestions.given import Suggestions
 from metaal.policies import Policy
 from metaal.pool import Pool, Strategy
 from metaal.side_columns import SideColumns
@@ -27,16 +28,21 @@ class Inputs:
     classes: list[Any]
     """Those that are known before any answer."""
     descriptions: dict[Any, str]
+    suggestions: Suggestions | None
 
     @classmethod
-    def of(cls, X: Any, job: Job, classes: Any, embed: Any, signals: Any, cost: Any) -> Self:
+    def of(
+        cls, X: Any, job: Job, classes: Any, embed: Any, signals: Any, cost: Any, suggestions: Any
+    ) -> Self:
         rows = X.original if isinstance(X, Data) else indexable(X)
-        side = SideColumns.of(rows, signals, cost)
+        side = SideColumns.of(rows, signals, cost, suggestions)
         data = (
             X if isinstance(X, Data) else Data(rows, encoding=job.encoder_arguments(embed), hidden=side.names)
         )
         declared, descriptions = declared_classes(classes if job.target.has_classes else ())
-        return cls(job, data, side, sorted_classes([*declared, *job.objective.classes]), descriptions)
+        suggested = None if side.suggestions is None else Suggestions.of(side.suggestions)
+        known = sorted_classes([*declared, *job.objective.classes, *(suggested.classes if suggested else ())])
+        return cls(job, data, side, known, descriptions, suggested)
 
     @cached_property
     def cost(self) -> Array | None:
@@ -56,9 +62,9 @@ class Inputs:
         rows = np.sort(order)
         labels = [answers[row] for row in rows.tolist()]
         classes = sorted_classes([*self.classes, *more_classes, *target.classes_among(labels)])
-        return Evidence(
-            self.data, rows, target.encode(labels, classes), classes, self.descriptions, order=order
-        )
+        y = target.encode(labels, classes)
+        suggestions = self.suggestions.among(classes) if self.suggestions else None
+        return Evidence(self.data, rows, y, classes, self.descriptions, suggestions, order)
 
     def pool(self, evidence: Evidence, get_model: Callable[[], Model | None], **state: Any) -> Pool:
         # A strategy may be the user's own, and must not be able to change the answers.

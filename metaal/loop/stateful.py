@@ -54,6 +54,8 @@ class Loop:
         features: The functions of `(pool, rows)` that a policy of your own was trained with, by name.
         signals: Columns that the policy sees and the learner doesn't: their names, or a dict of values.
         cost: Each row's price: the name of a column, or the values.
+        suggestions: Labels that may be wrong, with None for a gap: the name of a column, or the values.
+            The aim is then to get the labels of X right, and `predict()` gives the corrected ones.
         find: The class to find, if the aim is to read its rows early and not to train a model.
         recall: With `find`, the share of those rows after which `ask` returns nothing. See `progress`.
         stop: The test that judges the recall: "calibrated", the default, or "hypergeometric".
@@ -72,13 +74,15 @@ class Loop:
         features: FeaturesLike = None,
         signals: Any = (),
         cost: Any = None,
+        suggestions: Any = None,
         find: Any = None,
         recall: float | None = None,
         stop: str | None = None,
     ) -> None:
-        self.job = make_job(task, find=find, recall=recall, stop=stop).with_features(features)
+        job = make_job(task, suggestions=suggestions is not None, find=find, recall=recall, stop=stop)
+        self.job = job.with_features(features)
         self.task, self.seed = self.job.target.name, settled_seed(seed)
-        self.inputs = Inputs.of(X, self.job, classes, embed, signals, cost)
+        self.inputs = Inputs.of(X, self.job, classes, embed, signals, cost, suggestions)
         self.strategy = self.inputs.make_strategy(strategy)
         self.learner = self.job.make_learner(learner, self.seed)
         self.data = self.inputs.data.check()

@@ -38,6 +38,7 @@ def select(
     features: FeaturesLike = None,
     signals: Any = (),
     cost: Any = None,
+    suggestions: Any = None,
     find: Any = None,
 ) -> Rows:
     """Choose `n` rows of X to label next, and return their row numbers.
@@ -58,8 +59,9 @@ def select(
 
     The other arguments are those of `Loop`.
     """
-    job, seed = make_job(task_for(proba, task), find=find).with_features(features), settled_seed(seed)
-    inputs = Inputs.of(X, job, classes, embed, signals, cost)
+    job = make_job(task_for(proba, task), suggestions=suggestions is not None, find=find)
+    job, seed = job.with_features(features), settled_seed(seed)
+    inputs = Inputs.of(X, job, classes, embed, signals, cost, suggestions)
     chooser = inputs.make_strategy(strategy)
     if isinstance(model, Predictor):
         inputs = replace(inputs, data=Data(inputs.data.original, like=model.layout))
@@ -78,7 +80,9 @@ def select(
         given = replace(given, n_classes=len(evidence.classes), columns=columns)
 
     def get_model() -> Model | None:
-        return given or job.objective.fit(job.make_learner("auto", seed), evidence)
+        if given is not None:
+            return job.objective.adopt(given, evidence)
+        return job.objective.fit(job.make_learner("auto", seed), evidence)
 
     return next_batch(chooser, inputs.pool(evidence, get_model, rejected=rejected, pending=pending), n, seed)
 
@@ -99,7 +103,7 @@ def _adopt(model: Any, proba: Any, inputs: Inputs, labels: list[Any]) -> tuple[M
     if isinstance(model, Predictor):
         if model.task != inputs.job.target.name:
             raise MetaalError(f"The model is one for {model.task}. Pass task={model.task!r}.")
-        return model.model, model.classes
+        return model.model.standalone, model.classes
     if model is not None and not any(hasattr(model, name) for name in PREDICTIONS):
         raise MetaalError(
             f"`model` is a {type(model).__name__}, which has no `predict` method. Give a fitted "

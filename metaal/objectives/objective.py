@@ -62,6 +62,7 @@ class Objective:
 
     has_test_set = True
     """Whether a simulation must hold rows out of the pool."""
+    reads_suggestions = False
     has_row_gains = False
     """Whether a row's label says what asking for it gains, so that training needs no refits to find out."""
 
@@ -84,6 +85,10 @@ class Objective:
 
     def fit(self, learner: Any, evidence: Evidence) -> Model | None:
         return self.target.fit(learner, evidence)
+
+    def adopt(self, model: Model, evidence: Evidence) -> Model:
+        """What a strategy goes by when the user brings a fitted `model`."""
+        return model
 
     def progress(self, pool: Pool) -> Progress | None:
         """None, unless the answers alone can show that the job is done."""
