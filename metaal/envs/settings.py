@@ -99,6 +99,7 @@ class Settings(BaseModel):
         if isinstance(sources, list) and all(isinstance(source, Dataset) for source in sources):
             return self
         options = {name: getattr(self, name) for name in ("group", "signals", "cost", "embed", "reading")}
+        options["suggestions"] = self.suggestions if isinstance(self.suggestions, str) else None
         return self.of(self, tasks=load_datasets(sources, self.label, self.job, self.ignore, **options))
 
     def feature_names(self) -> list[str]:
