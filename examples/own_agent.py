@@ -31,7 +31,7 @@ def mean_accuracy(strategy, seed):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=40_000)
+parser.add_argument("--steps", type=int, default=20_000)
 parser.add_argument("--datasets", type=int, default=20, help="how many fresh ones to compare on")
 options = parser.parse_args()
 

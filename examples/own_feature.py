@@ -41,7 +41,7 @@ def mean_score(strategy, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=160)
+    parser.add_argument("--episodes", type=int, default=64)
     parser.add_argument("--datasets", type=int, default=20, help="how many fresh ones to compare on")
     parser.add_argument("--workers", type=int, default=-1)
     options = parser.parse_args()

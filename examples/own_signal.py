@@ -33,7 +33,7 @@ def mean_accuracy(project, table, truth):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--episodes", type=int, default=160)
+parser.add_argument("--episodes", type=int, default=64)
 parser.add_argument("--datasets", type=int, default=10, help="how many fresh ones to compare on")
 parser.add_argument("--workers", type=int, default=-1)
 options = parser.parse_args()
