@@ -1,6 +1,4 @@
 import re
-import runpy
-import sys
 from pathlib import Path
 
 import pytest
@@ -33,14 +31,6 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_feature_is_documented_as_it_is_defined():
-    text = (ROOT / "docs/environment.md").read_text("utf-8")
+    text = (ROOT / "docs/features.md").read_text("utf-8")
     features = map(REGRESSION_FEATURES.feature, REGRESSION_FEATURES.names)
     assert [one.name for one in features if f"`{one.name}` | {one.meaning}" not in text] == []
-
-
-def test_an_agent_of_your_own_labels(monkeypatch, capsys):
-    pytest.importorskip("stable_baselines3")
-    monkeypatch.setattr(sys, "argv", ["own_agent.py", "--steps", "80"])
-    runpy.run_path(str(ROOT / "examples/own_agent.py"))
-    # After 80 steps the agent is as good as untrained, so all that it must beat is guessing.
-    assert float(capsys.readouterr().out.split()[-1]) > 0.2

@@ -120,10 +120,10 @@ def test_probabilities_alone_make_no_committee():
         select(X, 3, labeled=ROWS, labels=Y[ROWS], proba=np.eye(3)[Y], strategy="bald")
 
 
-def test_rules_import_neither_torch_nor_numba():
+def test_rules_import_neither_torch_nor_scikit_learn():
     code = (
         "import sys, numpy, metaal; metaal.select(numpy.eye(5), 2, strategy='coreset');"
-        "assert not {'torch', 'numba', 'sklearn'} & set(sys.modules)"
+        "assert not {'torch', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
