@@ -2,7 +2,7 @@
 
     python experiments/project_durability.py
 
-Kills alternate between `metaal tell` and the page's server, while each records answers as fast as it can.
+Kills take turns among `metaal tell`, the page's server and `metaal add`, while each writes as fast as it can.
 The processes are forked, so that a kill finds them writing rather than importing. It exits with 1 on a loss.
 """
 
@@ -16,8 +16,11 @@ import sqlite3
 import sys
 import tempfile
 import threading
-from collections import Counter
+import uuid
+from collections import Counter, defaultdict
 from contextlib import closing, redirect_stdout, suppress
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +29,12 @@ import pandas as pd
 import metaal
 import metaal.web
 from metaal.cli import app
+from metaal.project import Session
+from metaal.project.exchange import adding
 
 ROWS, ROWS_PER_FILE = 5000, 200
+OVERLAP = 0.2
+WHO = "script"
 CLASSES = ["ant", "bee", "cow", "dog"]
 fork = multiprocessing.get_context("fork")
 
@@ -53,12 +60,14 @@ def serve(pipe, path):
 def start_page(path):
     child, pipe = start(serve, path)
     port = int(pipe.recv().split("127.0.0.1:")[1].split("/")[0])
-    return child, pipe, port
+    return child, pipe, (port, metaal.Project(path).id)
 
 
-def post(port, route, **body):
+def post(page, who, route, **body):
+    port, project = page
     with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-        connection.request("POST", f"/api/{route}", json.dumps(body), {"Content-Type": "application/json"})
+        address = f"/api/{route}?project={project}&tab={who}&who={who}"
+        connection.request("POST", address, json.dumps(body), {"Content-Type": "application/json"})
         response = connection.getresponse()
         assert response.status == 200, response.read()
         return json.load(response)
@@ -68,8 +77,10 @@ def standing_labels(path):
     project = metaal.Project(path)
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    history = project.history()
-    return dict(zip(history["id"].astype(int), history["label"], strict=True))
+    # Every row has its id and its features, whenever an addition was killed.
+    n_rows = project.layout.n_rows
+    assert len(project.table.ids(range(n_rows + ROWS))) == len(project.encoded_rows().features) == n_rows
+    return project.state().rows.labels
 
 
 def tell_forever(pipe, path, seed):
@@ -80,12 +91,30 @@ def tell_forever(pipe, path, seed):
         file.write_text("id,label\n" + "".join(f"{row},{label}\n" for row, label in answers.items()))
         pipe.send(answers)
         with redirect_stdout(io.StringIO()):
-            command("tell", path, file)
+            command("tell", path, file, "--who", WHO)
 
 
-def kill_tell(path, rng):
+def add_forever(pipe, path, seed):
+    """The new rows come labeled, so that they show among the labels."""
+    rng, end = np.random.default_rng(seed), metaal.Project(path).layout.n_rows
+    # The check for unlike rows writes nothing, and would take most of the kills.
+    adding.novelty = lambda *_: None
+    for first in range(end, 10**9, ROWS_PER_FILE):
+        rows = made_up_rows(rng, ROWS_PER_FILE, first).assign(label=rng.choice(CLASSES, ROWS_PER_FILE))
+        rows.to_csv(file := path.with_name(f"{seed}.csv"), index=False)
+        pipe.send(dict(zip(rows["id"].tolist(), rows["label"], strict=True)))
+        with redirect_stdout(io.StringIO()):
+            command("add", path, file)
+
+
+def made_up_rows(rng, n, first=0):
+    numbers = pd.DataFrame(rng.normal(size=(n, 4)), columns=list("wxyz"))
+    return numbers.assign(id=range(first, first + n), label=None)
+
+
+def kill_command(work, path, rng):
     """Returns the answers that were sent, in steps. All steps but the last were acknowledged."""
-    child, pipe = start(tell_forever, path, rng.getrandbits(32))
+    child, pipe = start(work, path, rng.getrandbits(32))
     steps = [pipe.recv(), pipe.recv()]
     threading.Timer(rng.uniform(0, 0.15), child.kill).start()
     with suppress(EOFError, OSError):
@@ -96,12 +125,12 @@ def kill_tell(path, rng):
 
 
 def kill_page(path, rng):
-    (child, _pipe, port), steps = start_page(path), []
+    (child, _pipe, page), steps, project = start_page(path), [], metaal.Project(path)
+    cards = Session(project, WHO, "look", project.id).cards(rng.sample(range(ROWS), 1000))
     with suppress(OSError, http.client.HTTPException):
-        while True:
-            row, label = rng.randrange(ROWS), rng.choice(CLASSES)
-            steps.append({row: label})
-            post(port, "answer", tab="t", who="script", row=row, label=label)
+        for card in cards:
+            steps.append({card.row: (label := rng.choice(CLASSES))})
+            post(page, WHO, "answer", request=uuid.uuid4().hex, row=card.row, label=label, seen=card.version)
             if len(steps) == 1:
                 threading.Timer(rng.uniform(0, 0.15), child.kill).start()
     child.join()
@@ -110,9 +139,14 @@ def kill_page(path, rng):
 
 def kills(path, count):
     rng, expected, tally = random.Random(0), {}, Counter(kills=count, losses=0)
-    for number in range(count):
-        *acknowledged, in_flight = (kill_tell, kill_page)[number % 2](path, rng)
-        tally["kills in mid-write"] += Path(f"{path}-journal").exists()
+    victims = {
+        "tell": partial(kill_command, tell_forever),
+        "page": kill_page,
+        "add": partial(kill_command, add_forever),
+    }
+    for name in islice(cycle(victims), count):
+        *acknowledged, in_flight = victims[name](path, rng)
+        tally[f"kills of {name} in mid-write"] += Path(f"{path}-journal").exists()
         for step in acknowledged:
             expected |= step
             tally["acknowledged"] += len(step)
@@ -123,39 +157,56 @@ def kills(path, count):
     return tally
 
 
+def opinion(row, name):
+    """People differ on some rows."""
+    return CLASSES[(row + (row % 5 == 0) * int(name[-1])) % 4]
+
+
 def label_by_files(pipe, path, name, rounds):
     given, file = [], path.with_name(f"{name}.csv")
     for _ in range(rounds):
         with redirect_stdout(io.StringIO()):
-            command("ask", path, "--out", file)
+            command("ask", path, "--out", file, "--who", name)
             batch = pd.read_csv(file)
-            batch.assign(label=[CLASSES[row % 4] for row in batch["id"]]).to_csv(file, index=False)
+            batch.assign(label=[opinion(row, name) for row in batch["id"]]).to_csv(file, index=False)
             command("tell", path, file, "--who", name)
         given += batch["id"].tolist()
-    pipe.send(given)
+    pipe.send([(row, name) for row in given])
 
 
-def label_by_page(pipe, port, name, rounds):
+def label_by_page(pipe, page, name, rounds):
     given = []
     for _ in range(rounds):
-        for card in post(port, "batch", tab=name, who=name)["cards"]:
-            post(port, "answer", tab=name, who=name, row=card["row"], label=CLASSES[card["row"] % 4])
-            given.append(card["row"])
-    pipe.send(given)
+        for card in post(page, name, "batch", n=10, showing=[]):
+            row, label = card["row"], opinion(card["row"], name)
+            post(page, name, "answer", request=uuid.uuid4().hex, row=row, label=label, seen=card["version"])
+            given.append(row)
+    pipe.send([(row, name) for row in given])
 
 
 def crowd(path, rounds):
     """Four labelers at the page and four at the command line."""
-    server, _pipe, port = start_page(path)
+    server, _pipe, page = start_page(path)
     try:
-        labelers = [start(label_by_page, port, f"page{number}", rounds) for number in range(4)]
+        labelers = [start(label_by_page, page, f"page{number}", rounds) for number in range(4)]
         labelers += [start(label_by_files, path, f"files{number}", rounds) for number in range(4)]
-        given = [row for _, pipe in labelers for row in pipe.recv()]
+        given = [answer for _, pipe in labelers for answer in pipe.recv()]
     finally:
         server.kill()
-    found = standing_labels(path)
-    losses = sum(found.get(row) != CLASSES[row % 4] for row in given)
-    return Counter(labelers=8, answers=len(given), losses=losses, given_twice=len(given) - len(set(given)))
+    project, said = metaal.Project(path), defaultdict(list)
+    for row, name in given:
+        said[row].append(opinion(row, name))
+    kept = {(int(it.id), it.who, it.label) for it in project.history().itertuples()}
+    agreed = {row: labels[0] for row, labels in said.items() if len(set(labels)) == 1}
+    return Counter(
+        labelers=8,
+        answers=len(given),
+        second_opinions=len(given) - len(said),
+        disputed=project.counts().disputed,
+        losses=sum((row, name, opinion(row, name)) not in kept for row, name in given)
+        + (standing_labels(path) != agreed),
+        given_too_often=len(given) - len(set(given)) + sum(len(labels) > 2 for labels in said.values()),
+    )
 
 
 def main():
@@ -164,15 +215,17 @@ def main():
     options.add_argument("--rounds", type=int, default=20, help="batches for each of the eight labelers")
     args = options.parse_args()
 
-    data = pd.DataFrame(np.random.default_rng(0).normal(size=(ROWS, 4)), columns=list("wxyz"))
+    data = made_up_rows(np.random.default_rng(0), ROWS)
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("killed.metaal", "crowded.metaal")]
         for path in paths:
-            metaal.Project.create(data, path, classes=CLASSES, strategy="margin")
+            metaal.Project.create(
+                data, path, id="id", classes=CLASSES, strategy="margin", learner="logistic", overlap=OVERLAP
+            )
         tallies = kills(paths[0], args.kills), crowd(paths[1], args.rounds)
     for tally in tallies:
         print(json.dumps(tally))
-    sys.exit(any(tally["losses"] or tally["given_twice"] for tally in tallies))
+    sys.exit(any(tally["losses"] or tally["given_too_often"] for tally in tallies))
 
 
 if __name__ == "__main__":

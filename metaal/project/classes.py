@@ -1,6 +1,7 @@
 """The classes in labels: spelling them as the project does, and renaming and deleting them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
@@ -8,7 +9,7 @@ from metaal.errors import MetaalError
 from metaal.project import recording
 from metaal.project.answers import Answer
 from metaal.project.base import ProjectBase
-from metaal.project.store import history, state
+from metaal.project.store import history, setup, state
 from metaal.project.store.classes import Classes
 from metaal.project.store.rows import rewrite_suggestions
 
@@ -33,6 +34,8 @@ def add_class(project: ProjectBase, db: Connection, name: str, description: str 
 def rename_class(project: ProjectBase, db: Connection, old: str, new: str, merge: bool) -> None:
     target = project.target
     old, new = Classes(db).rename(old, new, merge)
+    if old == project.layout.find:
+        setup.save(db, replace(project.layout, find=new))
     for rewrite in (history.rewrite_labels, rewrite_suggestions):
         rewrite(db, lambda label: target.renamed(label, {old: new}))
 
@@ -41,6 +44,10 @@ def delete_class(project: ProjectBase, db: Connection, name: str) -> int:
     """Take a class out of the labels, as one step. A row whose whole label it was is opened again."""
     target, classes = project.target, Classes(db)
     name = classes.require(name)
+    if name == project.layout.find:
+        raise MetaalError(
+            f"The project is there to find {name!r}. That class can be renamed, but not deleted."
+        )
     changed = []
     for row, label in state.snapshot(db).labels.items():
         if name in target.classes_in(label):

@@ -22,6 +22,7 @@ class ProjectState:
             self.classes = Classes(db).descriptions
             self.policy = setup.policy(db, self.settings.strategy)
             self.rows = state.snapshot(db)
+            self.reading_order = {} if self.layout.find is None else state.reading_order(db)
             self._history = history.fingerprint(db)
         self.n_open = self.layout.n_rows - len(self.rows.taken)
         # Once no row is left there is nothing to estimate, and the model may as well learn from them all.
@@ -32,7 +33,9 @@ class ProjectState:
     def fit_key(self) -> str:
         """A digest of all that the fitted model follows from."""
         settings = self.settings
-        return digest(self.layout.n_rows, settings.learner, settings.seed, self.classes, self.trained)
+        return digest(
+            self.layout.n_rows, self.layout.find, settings.learner, settings.seed, self.classes, self.trained
+        )
 
     @cached_property
     def key(self) -> str:

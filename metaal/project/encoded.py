@@ -30,6 +30,7 @@ class EncodedRows:
             self.layout = setup.layout(db)
         self.table = Table.of(database, self.layout)
         self._squared_lengths: dict[tuple[int, ...], Array] = {}
+        self._suggestions: tuple[list[str] | None, list[Any] | None] = None, None
 
     @cached_property
     def features(self) -> Matrix:
@@ -61,9 +62,11 @@ class EncodedRows:
         names = self.layout.signals
         return {name: [it[place] for it in self._details.signals] for place, name in enumerate(names)}
 
-    @property
-    def suggestions(self) -> list[Any] | None:
-        return self._details.suggestions if self.layout.suggestions else None
+    def suggestions(self, classes: list[str]) -> list[Any] | None:
+        """They are read again when the classes have changed, as they are renamed and deleted with them."""
+        if self.layout.suggestions and classes != self._suggestions[0]:
+            self._suggestions = classes, self.table.details().suggestions
+        return self._suggestions[1]
 
     def vector(self, row: int) -> Array:
         return self.features[[row]].toarray()[0] if self.layout.sparse else self.features[row]

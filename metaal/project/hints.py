@@ -17,7 +17,7 @@ DECOYS_PER_AUDIT_ROW = 2
 
 def with_hints(model: ProjectModel, chosen: list[Question], audit_share: float) -> list[Question]:
     """The strategy's rows, all but the decoys with their hints."""
-    rows, suggestions = [it.row for it in chosen], model.rows.suggestions
+    rows, suggestions = [it.row for it in chosen], model.suggestions
     ranks_classes = len(model.state.classes) > FEW_CLASSES and model.can_predict
     if not rows or not (ranks_classes or suggestions):
         return chosen

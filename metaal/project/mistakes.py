@@ -48,6 +48,9 @@ def cross_validated_mistakes(project: ProjectBase) -> list[Mistake]:
 
 def _cross_validated(model: "ProjectModel") -> list[Mistake]:
     trained = model.state.trained
+    # In a search, the relevant row that looks like no other is the very one that must not be doubted.
+    if model.state.layout.find is not None:
+        return []
     if len(trained) < 2 * FOLDS or not model.can_predict or None in model.predict_rows([0]).confidence:
         return []
     # Sorted by label and dealt out in turn, each class is spread over the folds.

@@ -67,6 +67,10 @@ class ProjectModel:
         return loop
 
     @property
+    def suggestions(self) -> list[Any] | None:
+        return self.rows.suggestions(list(self.state.classes))
+
+    @property
     def can_predict(self) -> bool:
         """With one class seen and nothing else to go by, the model would give it to every row."""
         return self.loop.model is not None
@@ -74,7 +78,7 @@ class ProjectModel:
     def predict_rows(self, rows: Sequence[int], loop: Loop | None = None) -> Predictions:
         """For the project's own rows. Their suggestions count too, which new rows don't have."""
         predictor = (loop or self.loop).predictor
-        if self.rows.suggestions is None:
+        if self.suggestions is None:
             return predictions(predictor, self.rows.data_of(rows))
         labels, confidence = predictions(predictor, self.rows.data)
         return Predictions([labels[row] for row in rows], [confidence[row] for row in rows])
@@ -144,7 +148,15 @@ class ProjectModel:
     def _loop_for_settings(self) -> Loop:
         """The latest one, which knows its latest fit, unless something that it was made with has changed."""
         state, settings = self.state, self.state.settings
-        recipe = self.rows, state.classes, state.policy, settings.strategy, settings.learner, settings.seed
+        recipe = (
+            self.rows,
+            state.classes,
+            state.layout.find,
+            state.policy,
+            settings.strategy,
+            settings.learner,
+            settings.seed,
+        )
         if self._latest_loop is None or self._latest_loop[0] != recipe:
             strategy = Policy.from_json(state.policy) if state.policy else settings.strategy
             self._latest_loop, self._told = (recipe, self._new_loop(strategy)), []
@@ -161,6 +173,8 @@ class ProjectModel:
             task=layout.task,
             signals=rows.signals,
             cost=rows.costs if layout.priced else None,
+            suggestions=self.suggestions,
+            find=layout.find,
         )
 
 

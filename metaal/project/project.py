@@ -222,7 +222,7 @@ class Project(ProjectBase):
     def configure(self, **changes: Any) -> Settings:
         """Change settings, as named in `create`. None or 0 removes a stopping rule."""
         with self.database.writing() as db:
-            change_settings(db, setup.settings(db), changes, self.layout.task, self.layout.find)
+            change_settings(db, setup.settings(db), changes, self.layout)
             return setup.settings(db)
 
     def about(self) -> About:

@@ -16,6 +16,7 @@ def remarks(status: Status, n_waiting: int, additions: Sequence[Addition]) -> li
     """`n_waiting` audit rows don't count until the draw has caught up among rows that came later."""
     subjects = {
         "Quality": _quality(status, n_waiting),
+        "Found": iter([status.finding.summary] if status.finding else []),
         "Suggested": _suggestions(status),
         "Added": _additions(additions),
         "People": _people(status),

@@ -37,6 +37,7 @@ class Finding:
     """The lower bound of the recall."""
     curve: list[tuple[int, int]]
     """The rows read and the rows found, at each find."""
+    summary: str
 
 
 @dataclass(frozen=True, repr=False)

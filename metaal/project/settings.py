@@ -118,7 +118,7 @@ class Settings:
             raise MetaalError(f"The seed must be a whole number, 0 or more, not {self.seed!r}.")
         if not isinstance(self.budget or 0, Real) or not 0 <= (self.budget or 0) < inf:
             raise MetaalError(f"The budget must be a number, 0 or more, not {self.budget!r}.")
-        for name in ("audit", "target", "stable", "recall"):
+        for name in ("audit", "target", "stable"):
             share = getattr(self, name) or 0
             if not isinstance(share, Real) or not 0 <= share < 1:
                 raise MetaalError(f"`{name}` is {share!r}. Give a share below 1, such as 0.9 for 90%.")

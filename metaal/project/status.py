@@ -7,8 +7,9 @@ from metaal.project.agreement import agreement
 from metaal.project.audit.results import Estimate, SuggestionQuality
 from metaal.project.base import ProjectBase
 from metaal.project.current import ProjectState, digest
+from metaal.project.finding import finding_progress
 from metaal.project.remarks import remarks
-from metaal.project.results import Status
+from metaal.project.results import Finding, Status
 from metaal.project.stopping import reason_to_stop, stability
 from metaal.project.store import history, state
 
@@ -47,11 +48,16 @@ def _figures(model: "ProjectModel", with_stability: bool) -> Status:
         by_class=model.by_class,
         suggestions=_suggestions(model),
         agreement=agreement([it.independent_labels for it in shared], model.target.distance),
-        finding=None,
+        finding=_finding(model),
         stability=stability(model) if with_stability else None,
         stop=reason_to_stop(model),
         settings=now.settings,
     )
+
+
+def _finding(model: "ProjectModel") -> Finding | None:
+    it = finding_progress(model.state)
+    return it and Finding(it.found, it.read, it.estimate, it.lower_bound, it.curve, str(it))
 
 
 def _scores(model: "ProjectModel") -> dict[str, Estimate]:
@@ -64,8 +70,8 @@ def _scores(model: "ProjectModel") -> dict[str, Estimate]:
 
 
 def _suggestions(model: "ProjectModel") -> SuggestionQuality | None:
-    if model.rows.suggestions is None or model.audit is None:
+    if model.suggestions is None or model.audit is None:
         return None
     rows = model.state.rows
     unlabeled = [*model.open_rows.tolist(), *rows.pending]
-    return model.audit.suggestions(model.rows.suggestions, rows.labels, unlabeled)
+    return model.audit.suggestions(model.suggestions, rows.labels, unlabeled)

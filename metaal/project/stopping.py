@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from metaal.project.finding import finding_progress
 from metaal.project.results import Stability, Stop
 
 if TYPE_CHECKING:
@@ -15,7 +16,9 @@ ROWS_COMPARED = 2_000
 
 
 def reason_to_stop(model: "ProjectModel") -> Stop | None:
-    return _target_reached(model) or _budget_spent(model) or _predictions_stable(model)
+    return (
+        _target_reached(model) or _recall_reached(model) or _budget_spent(model) or _predictions_stable(model)
+    )
 
 
 def _target_reached(model: "ProjectModel") -> Stop | None:
@@ -30,6 +33,15 @@ def _target_reached(model: "ProjectModel") -> Stop | None:
         f"The target accuracy of {target * 100:g}% is reached, with 95% confidence, "
         f"judging by {model.accuracy.audited:,} random rows.",
     )
+
+
+def _recall_reached(model: "ProjectModel") -> Stop | None:
+    progress = finding_progress(model.state)
+    if not progress or not progress.target or not progress.found or not progress.is_done:
+        return None
+    if progress.pending:
+        return Stop("recall", "No more rows are handed out while those that are out can confirm the recall.")
+    return Stop("recall", f"The target recall of {progress.target * 100:g}% is reached.")
 
 
 def _budget_spent(model: "ProjectModel") -> Stop | None:
@@ -59,7 +71,8 @@ def stability(model: "ProjectModel") -> Stability | None:
     """None until there are enough labels to look back on. It takes a fit, so the result is kept."""
     state, trained = model.state, list(model.state.trained)
     back = max(LOOK_BACK_LABELS, int(LOOK_BACK_SHARE * len(trained)))
-    if not model.target.has_classes or len(trained) - max(back, state.rows.n_from_data) < back:
+    has_meaning = model.target.has_classes and state.layout.find is None
+    if not has_meaning or len(trained) - max(back, state.rows.n_from_data) < back:
         return None
 
     def compute() -> Stability:

@@ -1,4 +1,4 @@
-"""Two tabs and a command line on one project, in any order, over a network that loses and repeats requests."""
+"""Two tabs and a command line on one project, over a network that loses and repeats requests."""
 
 import shutil
 from contextlib import suppress

@@ -19,12 +19,11 @@ def table():
 
 
 def test_the_interval_holds_when_a_target_stops_the_labeling(table):
-    run = runpy.run_path(EXPERIMENTS / "audit_coverage.py")["run"]
-    runs = pd.DataFrame(
-        run(table, seed, strategy="margin", learner="logistic", target=0.8) for seed in range(8)
-    )
-    assert (runs["stop"] == "target").all() and not runs["stopped too soon"].any()
-    assert runs["covers open rows"].sum() >= 7 and runs["covers new data"].sum() >= 7
+    script = runpy.run_path(EXPERIMENTS / "audit_coverage.py")
+    table, settings = script["with_hardness"](table), {"strategy": "margin", "target": 0.8, "budget": 200}
+    runs = pd.DataFrame(script["run"](table, 0, habit, **settings) for habit in script["HABITS"])
+    assert runs["stop"][0] == "target" and not runs["stopped too soon"].any()
+    assert runs["covers open rows"].all() and runs["covers new data"].all()
 
 
 def test_most_labels_that_are_listed_as_mistaken_are_wrong(table):

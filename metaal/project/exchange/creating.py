@@ -11,11 +11,12 @@ from scipy import sparse
 
 from metaal import storage, tables
 from metaal.errors import MetaalError, unknown
-from metaal.project.configuring import change_settings, project_job
+from metaal.project.configuring import first_settings, project_job
 from metaal.project.exchange.chunks import progress, read_data
 from metaal.project.exchange.intake import MAX_ROWS, check_size, encode, role_columns, store_roles
 from metaal.project.exchange.roles import Options, Roles, column_summary
-from metaal.project.settings import Layout, Settings
+from metaal.project.finding import with_finding_classes
+from metaal.project.settings import Layout
 from metaal.project.store import rows, setup, words
 from metaal.project.store.classes import Classes
 from metaal.project.store.database import Database, new_database
@@ -29,9 +30,7 @@ def create(data: Any, path: Path, options: Options, settings: dict[str, Any], wh
     source = tables.Source(data, options.reading, max_rows=MAX_ROWS)
     with new_database(path) as database:
         with database.writing() as db:
-            change_settings(
-                db, Settings(), {"strategy": Settings.strategy} | settings, options.task, options.find
-            )
+            first_settings(db, settings, options)
             _declare_classes(db, options.classes)
             seed = setup.settings(db).seed
         table = _copy(read_data(source), database, options.named_columns)
@@ -45,7 +44,7 @@ def create(data: Any, path: Path, options: Options, settings: dict[str, Any], wh
             layout = replace(layout, id=_checked_id(db, layout.id, guessed=not options.id))
             notes = store_roles(db, 0, frame, layout, options.reading, who)
             summary = [*column_summary(encoder, layout, roles.giveaways), *source.notes, *notes]
-            setup.save(db, replace(layout, summary="\n".join(summary)))
+            setup.save(db, replace(with_finding_classes(db, layout), summary="\n".join(summary)))
             setup.store(db, "encoder", storage.dumps(encoder))
             rows.note_addition(db, Addition(0, layout.n_rows, "", None))
             words.index_rows(db, layout, first_row=0)
@@ -80,7 +79,7 @@ def _fitted_encoder(
     embed = options.embed
     if embed and embed != "none" and Path(embed).is_dir():
         embed = str(Path(embed).absolute())
-    arguments = project_job(options.task, options.find).encoder_arguments(embed)
+    arguments = project_job(options).encoder_arguments(embed)
     if roles.text:
         arguments["text"] = [roles.text]
     encoder = tables.Encoder(
@@ -103,7 +102,8 @@ def _layout(table: Table, encoder: tables.Encoder, roles: Roles, options: Option
         ignore=roles.ignore,
         stale=roles.stale,
         embed=None if encoder.embed is None else str(encoder.embed),
-        classes_declared=bool(options.classes),
+        # To describe the class that is sought declares nothing about the others.
+        classes_declared=bool(options.classes.keys() - {options.find}),
         task=options.task,
         text=roles.text,
         signals=list(options.signals),

@@ -101,7 +101,7 @@ def replace_features(db: Connection, blocks: dict[int, "Matrix"]) -> None:
 
 
 def note_addition(db: Connection, addition: Addition) -> None:
-    db.execute("INSERT INTO additions VALUES (?, ?, ?, ?)", addition)
+    db.execute("INSERT INTO additions SELECT ?, ?, ?, ?, coalesce(max(batch), 0) FROM questions", addition)
 
 
 def ids_like(db: Connection, id: str) -> dict[str, int]:

@@ -16,7 +16,13 @@ CREATE TABLE stored (name TEXT PRIMARY KEY, key TEXT, content BLOB NOT NULL);
 -- THE DATA, which only grows
 
 -- The first rows, and each lot that was added. `novelty` tells how unlike the earlier rows they are.
-CREATE TABLE additions (first_row INTEGER PRIMARY KEY, n_rows INTEGER NOT NULL, name TEXT NOT NULL, novelty REAL);
+CREATE TABLE additions (
+    first_row INTEGER PRIMARY KEY,
+    n_rows INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    novelty REAL,
+    after_batch INTEGER NOT NULL DEFAULT 0  -- the latest batch of questions at that time
+);
 -- `cells` is a JSON list, with null in the place of a picture.
 CREATE TABLE IF NOT EXISTS rows (row INTEGER PRIMARY KEY, line INTEGER NOT NULL, cells TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS pictures (row INTEGER, name TEXT, picture BLOB NOT NULL, PRIMARY KEY (row, name));

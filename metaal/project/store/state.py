@@ -70,6 +70,16 @@ def snapshot(db: Connection) -> Snapshot:
     )
 
 
+def reading_order(db: Connection) -> dict[int, bool]:
+    """The labeled rows as they were handed out, each with whether it was chosen from all of today's rows."""
+    query = (
+        "SELECT row, coalesce(batch > (SELECT max(after_batch) FROM additions), 0) "
+        "FROM answers LEFT JOIN questions USING (row) WHERE state = 'labeled' "
+        "ORDER BY coalesce(after_event, event), place"
+    )
+    return {row: bool(asked) for row, asked in db.execute(query)}
+
+
 def rows_that_are(db: Connection, state: State) -> list[int]:
     return [row for (row,) in db.execute("SELECT row FROM answers WHERE state = ? ORDER BY event", [state])]
 

@@ -134,7 +134,7 @@ class Table:
 
     def additions(self) -> list[Addition]:
         with self.database.reading() as db:
-            query = "SELECT * FROM additions WHERE first_row < ? ORDER BY first_row"
+            query = "SELECT first_row, n_rows, name, novelty FROM additions WHERE first_row < ? ORDER BY 1"
             return [Addition(*it) for it in db.execute(query, [self.n_rows])]
 
     def groups(self) -> "Array":
