@@ -104,3 +104,30 @@ def test_a_column_of_lists_called_labels_is_the_label_and_one_of_words_is_not():
 def test_what_gives_the_label_away_is_no_feature(columns, left_out):
     frame = pd.DataFrame({"label": [*"ab" * 15]} | {name: list(cells) for name, cells in columns.items()})
     assert list(non_features(frame, "label")) == left_out
+
+
+@pytest.mark.parametrize("cell", [["b", "a"], "a; b", "['a', 'b']", "['a' 'b']", '{"choices": ["a", "b"]}'])
+def test_tags_are_read_as_any_tool_writes_them(cell):
+    assert adopted([cell, [], ""], "multilabel").labels == [["a", "b"], [], None]
+
+
+@pytest.mark.parametrize(
+    "span",
+    [
+        SPAN,
+        [2, 5, "PER"],
+        {"id": 9, "start_offset": 2, "end_offset": 5, "label": "PER"},
+        {"start": 2, "end": 5, "text": "Ada", "labels": ["PER"]},
+    ],
+)
+def test_spans_are_read_as_any_tool_writes_them(span):
+    assert adopted([[span]], "entities").labels == [[SPAN]]
+
+
+def test_a_span_outside_its_text_names_the_row():
+    with pytest.raises(MetaalError, match=r"Row 1.*outside the text"):
+        adopted([[SPAN], [[2, 50, "PER"]]], "entities")
+
+
+def test_what_nobody_opened_in_doccano_has_no_label():
+    assert adopted([["a"], []], "multilabel", others={"Comments": "[]"}).labels == [["a"], None]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from metaal import MetaalError, Project
 from metaal.spelling import id_key, one_slip_apart
+from metaal.tables import ReadOptions, read_table
 
 
 def test_a_shuffled_batch_whose_ids_lost_their_zeros_is_matched(project, truth, tmp_path, labels_of):
@@ -196,3 +197,66 @@ def test_what_may_be_thousands_is_not_read_as_a_decimal():
 @pytest.mark.parametrize("pair", ["male female", "type_a type_b", "top1 top2", "cat car", "bill billing"])
 def test_common_pairs_of_classes_are_no_typos(pair):
     assert not one_slip_apart(*pair.split())
+
+
+def test_ids_that_a_tool_has_numbered_anew_are_refused(create, mail, tmp_path):
+    project = create(mail[["x", "y"]])
+    project.ask(5).assign(id=range(1, 6), label="ham").to_csv(tmp_path / "back.csv", index=False)
+    with pytest.raises(MetaalError, match="has another 'x'"):
+        project.tell(tmp_path / "back.csv")
+    project.ask(5).round(1).assign(label="ham").to_csv(tmp_path / "back.csv", index=False)
+    assert project.tell(tmp_path / "back.csv").new == 5
+
+
+def test_classes_that_are_equal_only_as_numbers_stay_apart(create, write, labels_of):
+    project = create()
+    project.tell({"000": "3.10"})
+    with pytest.raises(MetaalError, match=r"Did you mean '3\.10'"):
+        project.tell(write("id,label\n001,3.1\n"))
+    project.tell(write("id,label\n001,3.1\n"), new_classes=True)
+    assert labels_of(project) == {"000": "3.10", "001": "3.1"}
+    declared = create(classes=["01", "02"])
+    declared.tell(write("id,label\n001,1\n"))
+    assert labels_of(declared) == {"001": "01"}
+
+
+def test_the_na_of_r_is_no_answer(project, write, labels_of):
+    receipt = project.tell(write('"id","label"\n"000","ham"\n"001",NA\n'))
+    assert (labels_of(project), receipt.empty) == ({"000": "ham"}, 1)
+
+
+def test_a_named_index_names_the_rows(create, mail, truth, labels_of):
+    frame = mail[["x", "y"]].set_axis(pd.Index(range(299, -1, -1), name="case"))
+    project, y = create(frame), pd.Series(truth, frame.index)
+    project.tell(y[:2].to_dict())
+    project.tell(y[2:4])
+    assert project.export()["label"][:4].tolist() == truth[:4].tolist()
+
+
+def test_a_comma_that_may_part_thousands_is_not_guessed_at(create, write):
+    project, path = create(task="regression", strategy="random"), write('id,label\n000,"1,200"\n001,"2,5"\n')
+    with pytest.raises(MetaalError, match="--decimal"):
+        project.tell(path)
+    project.tell(path, reading=ReadOptions(decimal=","))
+    assert project.history()["label"].tolist() == [1.2, 2.5]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+@pytest.mark.parametrize(
+    ("task", "labels"),
+    [
+        ("multilabel", [["a", "b"], [], ["x;y"]]),
+        ("entities", [[{"start": 2, "end": 5, "label": "PER"}], [], []]),
+    ],
+)
+def test_tags_and_spans_come_back_from_an_export(create, tmp_path, task, labels, suffix):
+    data = pd.DataFrame({"text": [f"🙂 Ada wrote letter {number} of four" for number in range(4)]})
+    options = {"task": task, "embed": "none", "strategy": "random"}
+    project, told = create(data, **options), create(data, **options)
+    project.tell("0", labels[0])
+    project.tell(["1", "2"], labels[1:])
+    project.export(path := tmp_path / f"all.{suffix}")
+    assert create(path, **options).history()["label"].tolist() == labels
+    numbered = read_table(path).assign(id=range(4))
+    told.tell(numbered)
+    assert told.history()["label"].tolist() == labels

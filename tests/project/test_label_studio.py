@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from PIL import Image
 
 from metaal import MetaalError
 
@@ -92,3 +93,76 @@ def test_a_wrong_path_is_explained(create, tmp_path):
         project.tell(tmp_path / "missing.json")
     with pytest.raises(MetaalError, match="Check that its folder exists"):
         project.ask(3, tmp_path / "nowhere" / "tasks.json")
+
+
+def result(control, **value):
+    return {"from_name": control, "to_name": "text", "value": value}
+
+
+def test_a_table_goes_by_our_ids_and_not_by_those_of_the_tasks(create, mail, write, labels_of):
+    project = create(mail[["x", "y"]])
+    project.tell(write("annotation_id,annotator,id,label,metaal_id\n1,7,1,ham,9\n2,7,2,spam,0\n"))
+    project.tell(write('[{"id": 3, "label": "ham", "metaal_id": "5"}]', "min.json"))
+    assert labels_of(project) == {"9": "ham", "0": "spam", "5": "ham"}
+    assert project.history()["who"][0] == "Label Studio user 7"
+
+
+def test_other_controls_are_left_out_and_the_ground_truth_decides(project, tasks, write, labels_of):
+    sure = {"result": [result("sure", choices=["yes"])]}
+    annotations = [
+        [{"result": annotation("ham")["result"] + sure["result"]}],
+        [
+            annotation("spam & <eggs>"),
+            annotation("spam & <eggs>", 2),
+            annotation("ham", 3) | {"ground_truth": True},
+        ],
+        [sure],
+    ]
+    project.tell(write(exported(tasks[:3], annotations), "export.json"))
+    assert labels_of(project) == {task["data"]["metaal_id"]: "ham" for task in tasks[:2]}
+    with pytest.raises(MetaalError, match=r"'sure'.*--label"):
+        project.tell(write(exported(tasks[:1], [[sure]]), "export.json"))
+
+
+def test_tasks_show_every_image_and_a_dollar_sign_is_no_variable(create, write, tmp_path):
+    images = pd.Series([Image.new("L", (8, 8), shade) for shade in (0, 255)], dtype=object)
+    project = create(pd.DataFrame({"front": images, "back": images}), classes=["under $50", "more"])
+    project.ask(1, tmp_path / "tasks.json")
+    config, tasks = (
+        ElementTree.parse(tmp_path / "tasks.xml"),
+        json.loads((tmp_path / "tasks.json").read_text()),
+    )
+    shown = [tasks[0]["data"][image.get("value")[1:]] for image in config.iter("Image")]
+    assert len(shown) == 2 and all(address.startswith("data:image/png") for address in shown)
+    choice = config.find("Choices/Choice").get("value")
+    project.tell(write(exported(tasks, [[annotation(choice)]]), "export.json"))
+    assert "$" not in choice and project.export()["label"].dropna().tolist() == ["under $50"]
+
+
+TEXT = "🙂🙂 Ada met Zoe\u0308 in Oslo"
+ADA = [{"start": 3, "end": 6, "label": "PER"}]
+
+
+@pytest.mark.parametrize(
+    ("task", "control", "value", "label"),
+    [
+        ("multilabel", "Choices", {"choices": ["PER", "LOC"]}, ["LOC", "PER"]),
+        ("multilabel", "Choices", None, []),
+        ("entities", "Labels", {"start": 3, "end": 6, "text": "Ada", "labels": ["PER"]}, ADA),
+        ("entities", "Labels", {"start": 5, "end": 8, "text": "Ada", "labels": ["PER"]}, ADA),
+        ("regression", "Number", {"number": 0}, 0),
+    ],
+)
+def test_each_kind_of_label_makes_the_round_trip(create, write, tmp_path, task, control, value, label):
+    classes = [] if task == "regression" else ["LOC", "PER"]
+    data = pd.DataFrame({"text": [f"{TEXT} on day {day}" for day in range(3)]})
+    project = create(data, task=task, classes=classes, embed="none", strategy="random")
+    project.ask(2, tmp_path / "tasks.json")
+    assert ElementTree.parse(tmp_path / "tasks.xml").find(control).get("name") == "label"
+    given = [
+        [{"result": [result("label", **value)] if value else []}],
+        [{"result": [result("reject", choices=["(reject)"])]}],
+    ]
+    project.tell(write(exported(json.loads((tmp_path / "tasks.json").read_text()), given), "export.json"))
+    first, second = project.history().itertuples()
+    assert (first.label, second.state) == (label, "rejected")

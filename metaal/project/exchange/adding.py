@@ -118,7 +118,8 @@ def _count_duplicates(project: ProjectBase, identified: dict[str, int]) -> None:
     if identified:
         with project.database.writing() as db:
             layout = setup.layout(db)
-            setup.save(db, replace(layout, records=identified | layout.records))
+            unseen = {name: count for name, count in identified.items() if name not in layout.records}
+            setup.save(db, replace(layout, records=layout.records | unseen))
 
 
 def _with_project_columns(chunk: pd.DataFrame, layout: Layout) -> pd.DataFrame:
