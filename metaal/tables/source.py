@@ -112,20 +112,23 @@ class Source:
         return [file for file in inside if _is_search_export(file)]
 
     def _frame(self) -> pd.DataFrame:
-        """An index that has a name, or that holds no numbers, becomes the first column."""
         frame = self.data.to_pandas() if hasattr(self.data, "to_pandas") else self.data
         self._file(Path("The DataFrame")).check_rows(len(frame))
+        if frame.index.name not in ("line", "row"):  # `read_table` gives these, and messages go by them.
+            frame = self._without_index(frame)
+        return frame.set_axis(column_names(frame.columns, "The DataFrame"), axis=1)
+
+    def _without_index(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """An index that has a name, or that holds no numbers, becomes the first column."""
         index = frame.index
-        if index.names != [index.name] or index.name in list(frame.columns):
+        if index.nlevels > 1 or index.name in list(frame.columns):
             frame = frame.reset_index([name for name in index.names if name and name not in frame])
         elif index.name is not None or index.dtype.kind == "O":
             frame = frame.reset_index()
             self.id = str(frame.columns[0]).strip() if index.is_unique else None
         elif not index.equals(pd.RangeIndex(len(frame))):
-            self.notes.append(
-                "The DataFrame's index is not kept. To go by it, name it: frame.rename_axis('id')."
-            )
-        return frame.set_axis(column_names(frame.columns, "The DataFrame"), axis=1).reset_index(drop=True)
+            self.notes.append("The DataFrame's index is not kept. To go by it, name it with `rename_axis`.")
+        return frame.reset_index(drop=True)
 
     def _citations(self, files: Sequence[DataFile], first_chunks: Iterator[pd.DataFrame]) -> pd.DataFrame:
         """The records of all the files, each paper once."""

@@ -76,7 +76,7 @@ def test_a_tie_is_left_to_the_team(project, tasks, write):
 
 @pytest.mark.parametrize("text", ['[{"data": {"x": 1}}]', '[{"data": {', "{}", "[1]", ""])
 def test_other_json_is_refused(project, write, text):
-    with pytest.raises(MetaalError, match="not an export of metaal's tasks|JSON|is empty"):
+    with pytest.raises(MetaalError, match=r"not an export of metaal's tasks|JSON|is empty"):
         project.tell(write(text, "export.json"))
 
 
