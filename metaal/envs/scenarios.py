@@ -27,7 +27,8 @@ class Scenario:
     batch_size: int
 
     def start(self, seed: int, strategy: StrategyLike = "random") -> Simulation:
-        return Simulation(self.split, self.learner, strategy, seed, self.job, self.flaw)
+        has_class_list = self.job.target.empty_label is not None
+        return Simulation(self.split, self.learner, strategy, seed, self.job, self.flaw, has_class_list)
 
 
 def draw_scenario(settings: Settings, rng: np.random.Generator) -> Scenario:

@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from metaal.arrays import NO_ROWS, Array, Rows, from_tensor
+from metaal.arrays import NO_ROWS, Array, Matrix, Rows, from_tensor
 from metaal.data import Data
 from metaal.errors import MetaalError
 from metaal.learners.model import Model
 from metaal.parts import Parts
-from metaal.points import narrowed
 
 ROUNDING = 1e-3
 """How far a given probability may lie outside 0 to 1."""
@@ -24,9 +23,9 @@ class PartsModel(Model):
     def parts(self, data: Data, rows: Rows) -> Parts:
         raise NotImplementedError
 
-    def line_vectors(self, data: Data, rows: Rows, lines: Array) -> Array:
+    def line_vectors(self, data: Data, rows: Rows, lines: Array) -> Matrix:
         """A vector for each part, given by its row and its line there. By default it is the row's own."""
-        return narrowed(data.numbers(rows))
+        return data.numbers(rows)
 
     def log_confidence(self, data: Data, rows: Rows) -> Array:
         """The log probability of each row's likeliest label, per part. By default parts are independent."""

@@ -132,8 +132,12 @@ class Entities(ListTarget):
         classes = sorted_classes(name for label in labels for name in self.classes_in(label))
         return GivenParts.of(proba, len(data)), classes
 
-    def likelihood(self, model: Model, data: Data, y: Array) -> Array:
-        return model.likelihood(data, y)  # type: ignore[attr-defined]
+    def likelihood(self, model: Any, data: Data, y: Array) -> Array:
+        return model.likelihood(data, y)
+
+    def smooth_score(self, reward: str, model: Any, data: Data, y: Array, classes: Sequence[Any]) -> float:
+        hits, claimed = model.hedged_counts(data, y)
+        return float(f1_from_counts(hits, sum(map(len, y)), claimed))
 
     def default_cost(self, data: Data) -> Array | None:
         """The number of words, or 1 for an empty text. Rows that are not texts have no default."""

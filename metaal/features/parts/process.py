@@ -9,7 +9,7 @@ from metaal.features.parts.context import Beliefs, PartContext
 from metaal.learners.gaussian_process import GaussianProcess
 from metaal.learners.parts import PartsModel
 from metaal.parts import Parts
-from metaal.points import narrowed, similarity, squared_distances
+from metaal.points import similarity, squared_distances
 
 PROBES_PER_ROW, REFERENCES, ANCHORS = 4, 384, 384
 NOISE = 0.3
@@ -33,7 +33,7 @@ class PartProcess:
             (survey.labeled, anchors),
             (context.taken, _most_doubtful(context.taken.parts)),
         ]
-        points = as_points(_vectors(context, chosen), max(len(references), 1))
+        points = _points(context, chosen, n_typical=max(len(references), 1))
         n_references, n_asked = len(references), len(references) + len(probes)
         asked = np.concatenate([points[n_references:n_asked], points[:n_references]])
         observed = points[n_asked:]
@@ -66,12 +66,14 @@ def _kernel(left: Array, right: Array) -> Array:
     return similarity(squared_distances(left, right))
 
 
-def _vectors(context: PartContext, chosen: list[tuple[Beliefs, Array]]) -> Array:
+def _points(context: PartContext, chosen: list[tuple[Beliefs, Array]], n_typical: int) -> Array:
     rows, lines = np.hstack([beliefs.places(lines) for beliefs, lines in chosen])
     pool = context.pool
+    if not len(rows):
+        return np.empty((0, 1), np.float32)
     if isinstance(pool.model, PartsModel):
-        return pool.model.line_vectors(pool.data, rows, lines)
-    return narrowed(pool.numbers(rows))
+        return as_points(pool.model.line_vectors(pool.data, rows, lines), n_typical)
+    return as_points(pool.numbers(rows), n_typical)
 
 
 def _most_doubtful(parts: Parts) -> Array:

@@ -4,6 +4,7 @@ State 0 is outside all entities. An entity of class c begins with state 2c + 1, 
 Spans are integer arrays with a line (start, end, class) for each entity.
 """
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +18,8 @@ FORBIDDEN = -1e4
 def states_of(spans: Array, offsets: Array) -> Array:
     """The states of words at `offsets`. A word that an entity covers in part counts as inside it."""
     states = np.zeros(len(offsets), np.intp)
+    if not len(spans):
+        return states
     firsts = np.searchsorted(offsets[:, 1], spans[:, 0], side="right")
     stops = np.searchsorted(offsets[:, 0], spans[:, 1])
     for first, stop, number in zip(firsts, stops, spans[:, 2], strict=True):
@@ -24,6 +27,10 @@ def states_of(spans: Array, offsets: Array) -> Array:
             states[first] = 2 * number + 1
             states[first + 1 : stop] = 2 * number + 2
     return states
+
+
+def states_of_texts(y: Iterable[Array], offsets: Iterable[Array]) -> Array:
+    return np.concatenate([states_of(*text) for text in zip(y, offsets, strict=True)])
 
 
 def spans_of(states: Array, offsets: Array, bounds: Array) -> list[Array]:

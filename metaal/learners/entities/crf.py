@@ -44,7 +44,7 @@ class ConditionalRandomField:
         self.center_, self.whitener_ = _whitening(evidence.data, self.pretrained_)
         sentences = self.read(texts_of(evidence.data)[evidence.rows])
         self.hashes_, numbers = np.unique(sentences.hashes, return_inverse=True)
-        states = np.concatenate(list(map(bio.states_of, evidence.y, sentences.offsets_by_text())))
+        states = bio.states_of_texts(evidence.y, sentences.offsets_by_text())
         values = TEMPLATE_WEIGHTS * np.float32(1 if self.pretrained_ else SPELLING_ALONE)
         vectors = np.column_stack([self.whitened(sentences.vectors()), np.ones(len(states), np.float32)])
         examples = _Examples(vectors, numbers.reshape(len(states), len(values)), values, states)

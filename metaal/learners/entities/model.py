@@ -1,6 +1,7 @@
 """A fitted random field, as the rest of metaal sees it."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from metaal.storage import storable
 
 TEMPERATURE = 2.0
 """Training with a margin widens the scores. Divided by this, they give honest probabilities."""
+SHARPENING = 3
 CHARACTERS_AT_ONCE = 20_000
 ROWS_AHEAD = 500
 VECTOR_COLUMNS, SPELLING_COLUMNS = 96, 64
@@ -60,12 +62,23 @@ class EntityModel(PartsModel):
         """The probability of each row's whole label."""
         labels, likelihoods = iter(y), [np.empty(0)]
         for sentences in self._read(data, np.arange(len(data))):
-            states = [bio.states_of(next(labels), offsets) for offsets in sentences.offsets_by_text()]
+            states = bio.states_of_texts(islice(labels, len(sentences.lengths)), sentences.offsets_by_text())
             scores, chain = self._scores_of(sentences), (self._transitions, sentences.bounds)
-            is_told = np.concatenate(states)[:, None] == np.arange(scores.shape[1])
+            is_told = states[:, None] == np.arange(scores.shape[1])
             told_scores = viterbi(np.where(is_told, scores, np.float32(bio.FORBIDDEN)), *chain)[1]
             likelihoods.append(np.exp(told_scores - all_marginals(scores, *chain)[1]))
         return np.concatenate(likelihoods).clip(max=1)
+
+    def hedged_counts(self, data: Data, y: Array) -> tuple[float, float]:
+        """The entities of `y` that it finds, and all that it claims. A close call counts in part."""
+        shares = self.parts(data, np.arange(len(data))).proba ** SHARPENING
+        shares /= shares.sum(1, keepdims=True)
+        states = bio.states_of_texts(y, self.estimator.read(texts_of(data)).offsets_by_text())
+        inside = np.flatnonzero(states)
+        weakest_links = np.minimum.reduceat(
+            shares[inside, states[inside]], np.flatnonzero(states[inside] % 2)
+        )
+        return float(weakest_links.sum()), float(shares[:, 1::2].sum())
 
     def line_vectors(self, data: Data, rows: Rows, lines: Array) -> Array:
         """The main directions of each word's vector, beside a count sketch of its spelling features."""
@@ -108,6 +121,9 @@ class NoEntities(Model):
 
     def likelihood(self, data: Data, y: Array) -> Array:
         return np.array([float(len(spans) == 0) for spans in y])
+
+    def hedged_counts(self, data: Data, y: Array) -> tuple[float, float]:
+        return 0, 0
 
 
 def read_ahead(data: Data) -> None:

@@ -1,5 +1,6 @@
 """Fitted tag learners, as the rest of metaal sees them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,16 @@ class TagCommittee(TagModel):
         for tags, member in members:
             Y[:, tags] = member.predict(data, rows).reshape(len(rows), len(tags))
         return Y
+
+    def __getstate__(self) -> dict[str, Any]:
+        from metaal.learners.plain import as_plain_data
+
+        constant, members = self.estimator
+        plain = [
+            (tags, member if len(tags) > 1 else replace(member, estimator=as_plain_data(member.estimator)))
+            for tags, member in members
+        ]
+        return vars(self) | {"estimator": (constant, plain)}
 
 
 def fit_committee(learner: Any, evidence: Evidence) -> TagCommittee:
