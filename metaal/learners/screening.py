@@ -88,12 +88,16 @@ def _as_sparse(X: Array) -> Matrix:
 
 
 def _log_odds_line(margins: Array, relevant: Array) -> tuple[float, float]:
-    """The slope and offset that turn a margin into log odds, by linear discriminant analysis."""
+    """The slope and offset that turn a margin into log odds, as in Platt's scaling.
+
+    The slope is that of linear discriminant analysis. The offset makes the odds of the irrelevant rows add
+    up to the number of relevant ones, as true odds do.
+    """
     high, low = margins[relevant].mean(), margins[~relevant].mean()
     variance = np.var(margins - np.where(relevant, high, low)) + 1e-9
     slope = np.clip((high - low) / variance, MIN_SLOPE, MAX_SLOPE)
-    prior_log_odds = np.log(relevant.sum() / (~relevant).sum())
-    return float(slope), float(prior_log_odds - slope * (high + low) / 2)
+    offset = np.log(relevant.sum()) - np.logaddexp.reduce(slope * margins[~relevant])
+    return float(slope), float(offset)
 
 
 @compiled(fastmath=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from metaal.arrays import Array
 from metaal.data import Data, indexable
+from metaal.errors import unknown
 from metaal.features.own import SIGNAL, signal_source
 from metaal.jobs import Job, StrategyLike
 from metaal.learners import Model
@@ -40,6 +41,9 @@ class Inputs:
             X if isinstance(X, Data) else Data(rows, encoding=job.encoder_arguments(embed), hidden=side.names)
         )
         declared, descriptions = declared_classes(classes if job.target.has_classes else ())
+        for name in job.objective.classes:
+            if len(declared) > 1 and name not in declared:
+                raise unknown("class", name, [str(one) for one in declared])
         suggested = None if side.suggestions is None else Suggestions.of(side.suggestions)
         known = sorted_classes([*declared, *job.objective.classes, *(suggested.classes if suggested else ())])
         return cls(job, data, side, known, descriptions, suggested)

@@ -12,12 +12,13 @@ from math import floor
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, bdtrc
 
 from metaal.arrays import Array
 
 RISK = 0.05
 """A number of unread relevant rows is ruled out once its p value is below this."""
+BURST_ROWS, BURST_RISK = 100, 0.01
 
 # From experiments/finding_stop.py, which fits them to reading orders on proxy datasets.
 LIFT_POWER = 0.8
@@ -91,9 +92,10 @@ def hypergeometric(reading: Reading, missed: int) -> float:
     return float(hypergeom.cdf(hits, reading.n_unread + lengths, hits + missed, lengths).min())
 
 
-def calibrated(reading: Reading, missed: int) -> float:
+def calibrated(reading: Reading, missed: int, lift_power: float = LIFT_POWER) -> float:
     """The same test for a biased urn, whose bias grows with the lift that the ranking has shown."""
-    return biased_urn(reading, missed, np.clip(reading.lift**LIFT_POWER, 1, MAX_BIAS))
+    bias = np.clip(reading.lift**lift_power, 1, MAX_BIAS)
+    return 1.0 if _is_in_a_burst(reading, missed, bias) else biased_urn(reading, missed, bias)
 
 
 def biased_urn(reading: Reading, missed: int, bias: float) -> float:
@@ -102,8 +104,20 @@ def biased_urn(reading: Reading, missed: int, bias: float) -> float:
     This is Wallenius's distribution in the limit where relevant rows are rare, and so drawn independently.
     """
     hits, lengths = reading.stretches
-    chance_to_stay = (reading.n_unread / (reading.n_unread + lengths)) ** bias
-    return float(bdtr(hits, hits + missed, 1 - chance_to_stay).min())
+    return float(bdtr(hits, hits + missed, _chance_to_be_drawn(reading, lengths, bias)).min())
+
+
+def _is_in_a_burst(reading: Reading, missed: int, bias: float) -> bool:
+    """Whether the latest finds came too thickly for so few rows to be left: a new kind of row has turned up."""
+    lengths = np.flatnonzero(reading.draws[::-1][:BURST_ROWS]) + 1
+    hits = np.arange(len(lengths)) + 1
+    chance_of_as_many = bdtrc(hits - 1, hits + missed, _chance_to_be_drawn(reading, lengths, bias))
+    return bool((chance_of_as_many < BURST_RISK).any())
+
+
+def _chance_to_be_drawn(reading: Reading, lengths: Array, bias: float) -> Array:
+    """For a relevant row that was in the urn when a stretch of each length began."""
+    return 1 - (reading.n_unread / (reading.n_unread + lengths)) ** bias
 
 
 STOPS: dict[str, Test] = {"calibrated": calibrated, "hypergeometric": hypergeometric}

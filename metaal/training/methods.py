@@ -47,15 +47,16 @@ def make_trainer(
         # A resumed training must not replay the episodes that it has had.
         fresh_seed = seed * 1_000_003 + state.episodes
         return PPOTrainer(settings, state.latest, fresh_seed, workers.count, start.provenance.episodes > 0)
-    play: Play = play_trials
+    knows_gains = settings.job.objective.has_row_gains and isinstance(settings.reward, str)
+    play: Play = play_row_trials if knows_gains else play_trials
     if teacher:
         from metaal.training.boosting import play_queries, trees_for_queries
 
         play, fit = partial(play_queries, teacher=teacher), trees_for_queries
     elif method == "linear":
         fit = partial(linear_for_gains, start)
-    elif settings.job.objective.has_row_gains and isinstance(settings.reward, str):
-        play, fit = play_row_trials, partial(corrected, start, _regression(method), trust=None)
+    elif knows_gains:
+        fit = partial(corrected, start, _regression(method), trust=None)
     else:
         fit = partial(corrected, start, _regression(method))
     return ExampleTrainer(settings, state.latest, seed, workers, state.episodes, folder, play, fit)

@@ -17,6 +17,8 @@ HASHED_WORDS = 2**17
 STEM_LETTERS = 5
 MAX_LENGTH = 200_000
 TOPICS, TOPIC_STEMS, TOPIC_TEXTS = 32, 8000, 5000
+LEAST_TEXTS = 3
+"""A stem of fewer texts tells nothing of a topic."""
 TOPIC_SHARE = 0.1
 """Of a row's squared length. The words and the stems have equal parts of the rest."""
 LENGTH = 14.0
@@ -38,7 +40,8 @@ class Words:
         self.sources, self.length = names, LENGTH * spread
         words, stems = _count(self._texts(frame))
         self.word_idf, self.stem_idf = _idf(words), _idf(stems)
-        self.topic_stems = np.argsort(self.stem_idf, kind="stable")[:TOPIC_STEMS]
+        n_shared = np.count_nonzero(_frequency(stems) >= LEAST_TEXTS)
+        self.topic_stems = np.argsort(self.stem_idf, kind="stable")[: np.clip(n_shared, TOPICS, TOPIC_STEMS)]
         step = -(-len(frame) // TOPIC_TEXTS)
         self.center, self.directions = _main_directions(
             _tfidf(stems[::step], self.stem_idf)[:, self.topic_stems]
@@ -49,7 +52,7 @@ class Words:
 
         word_counts, stem_counts = _count(self._texts(frame))
         words, stems = _tfidf(word_counts, self.word_idf), _tfidf(stem_counts, self.stem_idf)
-        topics = normalize(stems[:, self.topic_stems] @ self.directions - self.center)
+        topics = normalize(normalize(stems[:, self.topic_stems]) @ self.directions - self.center)
         term_weight, topic_weight = self.length * np.sqrt([(1 - TOPIC_SHARE) / 2, TOPIC_SHARE])
         parts = [term_weight * words, term_weight * stems, sparse.csr_matrix(topic_weight * topics)]
         return sparse.hstack(parts, format="csr", dtype=np.float32)
@@ -73,10 +76,14 @@ def _count(texts: list[str]) -> tuple[Matrix, Matrix]:
     return counts @ word_columns, counts @ stem_columns
 
 
+def _frequency(counts: Matrix) -> Array:
+    """How many texts have each hashed word."""
+    return np.bincount(counts.indices, minlength=HASHED_WORDS)
+
+
 def _idf(counts: Matrix) -> Array:
     """The smoothed inverse document frequency, as in scikit-learn."""
-    frequency = np.bincount(counts.indices, minlength=HASHED_WORDS)
-    return (1 + np.log((1 + counts.shape[0]) / (1 + frequency))).astype(np.float32)
+    return (1 + np.log((1 + counts.shape[0]) / (1 + _frequency(counts)))).astype(np.float32)
 
 
 def _tfidf(counts: Matrix, idf: Array) -> Matrix:
@@ -88,10 +95,16 @@ def _tfidf(counts: Matrix, idf: Array) -> Matrix:
 
 
 def _main_directions(X: Matrix) -> tuple[Array, Array]:
-    """The mean row's place along the leading singular directions, and those. Few rows leave some at zero."""
+    """Where the mean row lies along the principal directions, and those. Few rows leave some at zero."""
+    from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
-    _, _, found = randomized_svd(X, min(TOPICS, X.shape[0]), n_iter=3, random_state=0)
+    X = normalize(X)
+    # Centering would make X dense, so it waits until X is projected on a few more directions than are kept.
+    _, _, span = randomized_svd(X, min(2 * TOPICS, *X.shape), n_iter=2, random_state=0)
+    projected = X @ span.T
+    _, _, rotation = np.linalg.svd(projected - projected.mean(0), full_matrices=False)
+    found = rotation[:TOPICS] @ span
     directions = np.zeros((X.shape[1], TOPICS), np.float32)
     directions[:, : len(found)] = found.T
     return (X @ directions).mean(0), directions
