@@ -44,7 +44,9 @@ def column_scales(X: Array) -> Array:
     measured = ((low < X) & (high > X)).any(0)
     if not measured.any() or spread.max() < 10 * np.sort(spread[measured])[(measured.sum() - 1) // 2]:
         return np.ones_like(spread)
-    return np.where(measured, spread, np.where(high > low, high - low, 1))
+    scales = np.where(measured, spread, high - low)
+    # The spread is also 0 where the squares underflow, as in a sentence model's unused dimensions.
+    return np.where(scales > 0, scales, 1)
 
 
 def top_two(proba: Array) -> tuple[Array, Array]:
