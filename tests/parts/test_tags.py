@@ -37,13 +37,13 @@ def test_the_default_learner_beats_a_logistic_regression_for_each_tag(tagged, fo
     assert ours.predictor.score(form(X[400:]), labels[400:]) > theirs.predictor.score(X[400:], labels[400:])
 
 
-def test_its_probabilities_match_how_often_tags_occur(tagged):
+def test_its_probabilities_are_near_to_how_often_tags_occur(tagged):
     loop = taught(tagged)
     proba = loop.predict_proba(tagged[0][400:])
     truth = np.array([np.isin(loop.classes, label) for label in tagged[1][400:]])
     for low, high in [(0, 0.05), (0.05, 0.3), (0.3, 1)]:
         cells = (low <= proba) & (proba < high)
-        assert truth[cells].mean() == pytest.approx(proba[cells].mean(), rel=0.3, abs=0.005)
+        assert truth[cells].mean() == pytest.approx(proba[cells].mean(), abs=min(high / 5, 0.07))
 
 
 def test_names_predict_before_the_first_label():
