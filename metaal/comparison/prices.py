@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metaal.arrays import Array
-from metaal.comparison.statistics import LEVEL, holm, p_values
+from metaal.comparison.statistics import LEVEL, TAILS, holm, p_values, resampled_means
 
 NEGLIGIBLE = 0.02
 """A cost that is within this share of another counts as the same."""
@@ -26,7 +26,7 @@ class Bill:
 
     def cheapest(self) -> pd.DataFrame:
         """By strategy: the cheapest budget, the range of those that may be as cheap, and the least cost."""
-        ranges = np.array([self._as_cheap(totals)[[0, -1]] for totals in self.totals.swapaxes(0, 1)])
+        ranges = np.array([self._range(totals) for totals in self.totals.swapaxes(0, 1)])
         return pd.DataFrame(
             {
                 "cheapest_budget": self.mean.idxmin(),
@@ -46,8 +46,9 @@ class Bill:
         rivals = self.mean.min()[is_cheaper & is_clear]
         return str(rivals.idxmin()) if len(rivals) else None
 
-    def _as_cheap(self, totals: Array) -> Array:
-        """The budgets that are not clearly dearer than the cheapest, which is partly a matter of luck."""
-        least = totals[:, [totals.mean(0).argmin()]]
-        is_near = totals.mean(0) <= (1 + NEGLIGIBLE) * least.mean()
-        return self.budgets[is_near | (p_values(totals - least) >= LEVEL)]
+    def _range(self, totals: Array) -> Array:
+        """The bootstrap interval of the cheapest budget, widened to the budgets that cost about as little."""
+        cheapest = np.quantile(resampled_means(totals).argmin(1), TAILS, method="nearest")
+        mean = totals.mean(0)
+        points = np.r_[cheapest, np.flatnonzero(mean <= (1 + NEGLIGIBLE) * mean.min())]
+        return self.budgets[[points.min(), points.max()]]

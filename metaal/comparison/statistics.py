@@ -6,6 +6,7 @@ from scipy import special
 from metaal.arrays import Array
 
 LEVEL = 0.05
+TAILS = [LEVEL / 2, 1 - LEVEL / 2]
 RESAMPLES = 4000
 # Differences this small are rounding, as when two strategies both label the whole pool.
 ROUNDING = 1e-9
@@ -20,10 +21,16 @@ def interval(values: Array) -> tuple[Array, Array]:
     n, mean = len(values), values.mean(0)
     if n < 2:
         return mean * np.nan, mean * np.nan
-    weights = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), RESAMPLES) / n
-    low, high = np.quantile(np.tensordot(weights, values - mean, 1), [LEVEL / 2, 1 - LEVEL / 2], axis=0)
+    low, high = np.quantile(resampled_means(values - mean), TAILS, axis=0)
     widening = np.sqrt(n / (n - 1)) * special.stdtrit(n - 1, LEVEL / 2) / special.ndtri(LEVEL / 2)
     return mean + widening * low, mean + widening * high
+
+
+def resampled_means(values: Array) -> Array:
+    """The mean over the first axis, for each bootstrap sample of the units."""
+    n = len(values)
+    weights = np.random.default_rng(0).multinomial(n, np.full(n, 1 / n), RESAMPLES) / n
+    return np.tensordot(weights, values, 1)
 
 
 def p_values(differences: Array) -> Array:

@@ -16,35 +16,39 @@ from sklearn.metrics import pairwise_distances_argmin
 from metaal.arrays import Array
 from metaal.datasets.dataset import one_number_each
 from metaal.datasets.giveaways import disagreement
-from metaal.datasets.near_copies import linked_groups, near_groups, projected, sampled_gap_p_values
+from metaal.datasets.near_copies import (
+    THE_RULE,
+    linked_groups,
+    near_groups,
+    projected,
+    restless_columns,
+    sampled_gap_p_values,
+)
 
 MAX_SHARE = 0.1
 """Of the rows, in one group of copies."""
 MIN_ROWS = 20
 TIMES_CHANCE = 3
 """How much more common copies must be than they are among rows with shuffled columns."""
-EVIDENCE = [(0.1, 0.4), (2e-4, 0.02)]
+EVIDENCE = [(0.1, THE_RULE), (2e-4, 0.05), (1e-9, 0.01)]
 """The p value that a gap needs, and the share of rows that must have one. Common gaps need less proof."""
+NEARLY_ALL = 0.9
 COMPARED_LABELS = 1000
 AS_OFTEN = 0.75
 
 
 def find_copies(X: Array, y: Array) -> Array:
     """A group number for each row of a dataset, which it shares with its copies and with no other row."""
-    rng, labels = np.random.default_rng(0), one_number_each(y)
-    single, equal = np.arange(len(X)), _equal_rows(X)
-    if equal.max() + 1 < MIN_ROWS:
-        return single
-    shuffled = _with_shuffled_columns(X, rng)
-    points = projected(X, rng)
-    exact = _without_large_groups(equal, y, single)
-    near = _near_rows(points, projected(shuffled, rng), equal, rng)
-    if near is not None:
-        near = _without_large_groups(near, y, exact)
-        if _share_their_labels(near, points, labels, rng):
-            return near
-    is_beyond_chance = _share_in_groups(exact) > TIMES_CHANCE * _share_in_groups(_equal_rows(shuffled))
-    return exact if is_beyond_chance and _share_their_labels(exact, points, labels, rng) else single
+    rng = np.random.default_rng(0)
+    groups = _copies(X, y, rng)
+    if len(X) < MIN_ROWS or _share_in_groups(groups) > NEARLY_ALL:
+        return groups
+    restless = restless_columns(X, rng)
+    if not restless.any():
+        return groups
+    # Leaving columns out makes any rows more alike, so it counts only if it shows copies nearly everywhere.
+    without_them = _copies(X[:, ~restless], y, rng)
+    return without_them if _share_in_groups(without_them) > NEARLY_ALL else groups
 
 
 def joined(first: Array, second: Array) -> Array:
@@ -60,6 +64,23 @@ def in_groups(groups: Array) -> Array:
 
 def first_of_each(groups: Array) -> Array:
     return np.unique(groups, return_index=True)[1]
+
+
+def _copies(X: Array, y: Array, rng: np.random.Generator) -> Array:
+    labels = one_number_each(y)
+    single, equal = np.arange(len(X)), _equal_rows(X)
+    if equal.max() + 1 < MIN_ROWS:
+        return single
+    shuffled = _with_shuffled_columns(X, rng)
+    points = projected(X, rng)
+    exact = _without_large_groups(equal, y, single)
+    near = _near_rows(points, projected(shuffled, rng), equal, rng)
+    if near is not None:
+        near = _without_large_groups(near, y, exact)
+        if _share_their_labels(near, points, labels, rng):
+            return near
+    is_beyond_chance = _share_in_groups(exact) > TIMES_CHANCE * _share_in_groups(_equal_rows(shuffled))
+    return exact if is_beyond_chance and _share_their_labels(exact, points, labels, rng) else single
 
 
 def _share_in_groups(groups: Array) -> float:

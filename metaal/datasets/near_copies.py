@@ -15,18 +15,33 @@ from metaal.arrays import Array, Rows
 NEIGHBORS = 200
 """How many are looked at. The nearer half may be copies."""
 SAMPLE_ROWS = 400
+ROWS_FOR_COLUMNS = 20_000
 DIMENSIONS = 128
 PAIRS_SEARCHED = 500_000_000
 MIN_BLOCK_ROWS = 2000
+THE_RULE = 0.4
+"""Copies are the rule in a table where this share of the rows have some."""
+RESTLESS = 0.25
+"""The share of the squared distance between neighbors that makes a column restless."""
 
 
 def projected(X: Array, rng: np.random.Generator) -> Array:
-    """Few dimensions that keep the distances (Johnson and Lindenstrauss). No column drowns the rest."""
-    spreads = X.std(0)
-    scaled = (X - X.mean(0)) / np.maximum(spreads, np.median(spreads[spreads > 0]))
+    """Few dimensions that keep the distances (Johnson and Lindenstrauss)."""
+    scaled = _scaled(X)
     if X.shape[1] > DIMENSIONS:
         scaled = scaled @ rng.standard_normal((X.shape[1], DIMENSIONS), np.float32)
     return scaled.astype(float)
+
+
+def restless_columns(X: Array, rng: np.random.Generator) -> Array:
+    """A mask of the columns in which neighbors differ far more than in the rest, such as a visit's date."""
+    scaled = _scaled(X[:ROWS_FOR_COLUMNS])
+    rows = rng.permutation(len(scaled))[:SAMPLE_ROWS]
+    neighbors = _nearest(scaled, rows)[1][:, :2]
+    # The median keeps a rare jump, such as to another category, from counting.
+    steps = np.median((scaled[neighbors] - scaled[rows, None]) ** 2, axis=(0, 1))
+    variances = scaled.var(0)
+    return (steps > RESTLESS * steps.sum()) & (steps * variances.sum() > 2 * steps.sum() * variances)
 
 
 def sampled_gap_p_values(points: Array, rng: np.random.Generator) -> Array:
@@ -43,7 +58,7 @@ def near_groups(points: Array, level: float, rng: np.random.Generator) -> Array:
         distances, neighbors = _nearest(points[block], np.arange(len(block)))
         is_gap = _gap_p_values(distances) < level
         has_gap_beyond = np.logical_or.accumulate(is_gap[:, ::-1], axis=1)[:, ::-1]
-        rows, ranks = np.nonzero(has_gap_beyond)
+        rows, ranks = np.nonzero(has_gap_beyond | _within_usual_reach(distances, has_gap_beyond))
         starts.append(block[rows])
         ends.append(block[neighbors[rows, ranks]])
     return linked_groups(np.concatenate(starts), np.concatenate(ends), len(points))
@@ -53,6 +68,20 @@ def linked_groups(starts: Array, ends: Array, size: int) -> Array:
     """The connected components of a graph with `size` nodes."""
     graph = sparse.coo_array((np.ones(len(starts), bool), (starts, ends)), (size, size))
     return connected_components(graph, directed=False)[1]
+
+
+def _scaled(X: Array) -> Array:
+    """So that a column in small units doesn't drown the rest."""
+    spreads = X.std(0)
+    return (X - X.mean(0)) / np.maximum(spreads, np.median(spreads[spreads > 0]) if spreads.any() else 1)
+
+
+def _within_usual_reach(distances: Array, is_copy: Array) -> Array:
+    """Where copies are the rule, a row that is too crowded for a gap takes the neighbors that are as near."""
+    distances, has_copies = distances[:, : is_copy.shape[1]], is_copy[:, 0]
+    if has_copies.mean() < THE_RULE:
+        return np.zeros_like(is_copy)
+    return (distances < np.median(distances[is_copy])) & ~has_copies[:, None]
 
 
 def _blocks(points: Array, rng: np.random.Generator) -> Iterator[Rows]:

@@ -36,6 +36,12 @@ def test_copies_are_found_whatever_the_kind_of_label_and_the_units_of_the_column
         assert adjusted_rand_score(who, find_copies(X * [1e6, 1, 1, 1, 1, 1, 1, 1], y[who])) > 0.97
 
 
+def test_rows_that_differ_only_in_the_day_of_the_visit_are_copies():
+    X, y, who = patients(150, 8, 6, 0.02)
+    days = np.random.default_rng(1).normal(size=len(X))
+    assert adjusted_rand_score(who, find_copies(np.c_[X, days], y)) > 0.97
+
+
 def test_a_few_exact_copies_are_found_among_many_rows():
     X, y = load_digits(return_X_y=True)
     groups = find_copies(np.r_[X, X[:3]], np.r_[y, y[:3]])
