@@ -8,6 +8,7 @@ github.com/SineZHAN/ComparativeSurveyIJCAI2021PoolBasedAL, and the figures are f
 github.com/ariapoy/active-learning-benchmark.
 """
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -41,10 +42,8 @@ def their_split(task, seed):
     order = np.random.default_rng(seed).permutation(len(task.y))
     pool, test = np.split(order, [int(len(order) * (1 - 0.4))])
     pool = np.random.default_rng(seed).permutation(pool)
-    scale = StandardScaler().fit(task.X[pool]).transform
-    return Split(
-        scale(task.X[pool]), task.y[pool], np.zeros(len(pool), bool), scale(task.X[test]), task.y[test]
-    )
+    scaled = replace(task, X=StandardScaler().fit(task.X[pool]).transform(task.X))
+    return Split(scaled.take(pool), scaled.take(test), junk=np.zeros(len(pool), bool))
 
 
 def area(split, strategy, seed):

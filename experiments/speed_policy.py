@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import metaal
 from metaal.envs import Settings
-from metaal.envs.jobs import draw_job, with_loaded_tasks
+from metaal.envs.scenarios import draw_scenario
 from metaal.training.ppo import PPOTrainer
 
 PEERS = {"margin": UncertaintySampling("margin_sampling", random_state=0), "BADGE": Badge(random_state=0)}
@@ -118,10 +118,10 @@ def timed(function, *arguments):
 
 def training():
     """160 labels in batches of 10 on digits, half of the episodes with each kind of learner."""
-    settings = with_loaded_tasks(Settings.of(tasks="digits", synthetic=0, vary=False, test_size=600))
-    trainer = PPOTrainer(settings, metaal.load_policy("ppo"), seed=0, workers=1)
+    settings = Settings.of(tasks="digits", synthetic=0, vary=False, test_size=600).loaded()
+    trainer = PPOTrainer(settings, metaal.load_policy("ppo"), seed=0, workers=1, is_fine_tuning=True)
     ours = 2 * trainer.episodes_per_rollout / (timed(trainer.practice, 0) + timed(trainer.practice, 0))
-    splits = [draw_job(settings, np.random.default_rng(seed)).split for seed in range(5)]
+    splits = [draw_scenario(settings, np.random.default_rng(seed)).split for seed in range(5)]
     learners = LogisticRegression(max_iter=300), RandomForestClassifier(32, random_state=0)
     theirs = 10 / sum(timed(margin_episode, split, learner) for split in splits for learner in learners)
     print(f"\nPPO trains on {ours:.1f} episodes a second, {ours / theirs:.1f} times its margin loop.")

@@ -1,5 +1,6 @@
 """A labeling job with a simulated labeler: the step that comparisons and the environment share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any
@@ -46,6 +47,7 @@ class Simulation:
         task: str | Job = "classification",
         flaw: str = "none",
         declare_classes: bool = False,
+        descriptions: Mapping[Any, str] | None = None,
     ) -> None:
         self.split, self.job, pool = split, make_job(task), split.pool
         self.classes = pool.class_names
@@ -54,7 +56,7 @@ class Simulation:
             learner,
             strategy,
             seed,
-            classes=self.classes if declare_classes else (),
+            classes={name: (descriptions or {}).get(name) for name in self.classes if declare_classes},
             task=self.job,
             signals=pool.signals,
             cost=pool.cost,

@@ -60,7 +60,9 @@ def compare(
     out: Out = Path("results"),
     overwrite: Overwrite = False,
     label: Annotated[str, _column("The column of labels.")] = "label",
-    classes: Annotated[str, _column("All the classes, whose names the learner then knows.", "A,B")] = "",
+    classes: Annotated[
+        str, _column("All the classes, or a file of them with descriptions.", "A,B|FILE")
+    ] = "",
     ignore: Annotated[str, _column("Columns that the learner must not see.", "COLUMNS")] = "",
     group: Annotated[
         str | None, _column("Rows that share its value stay on one side of a split. none splits by row.")
@@ -69,6 +71,7 @@ def compare(
         list[str] | None, _column("A column that a policy sees and the learner doesn't.")
     ] = None,
     cost: Annotated[str | None, _column("The column with each row's price.")] = None,
+    suggestions: Annotated[str | None, _column("Labels that may be wrong, to be checked.")] = None,
     embed: Annotated[
         str | None, _column("A Hugging Face model for texts or images, or none.", "MODEL")
     ] = None,
@@ -129,8 +132,11 @@ def compare(
 ) -> None:
     """Test on labeled data whether active learning helps, which strategy, and how many labels to buy."""
     settings = dict(locals())
+
+    from metaal.labels.class_files import named_classes
+
     settings["signals"] = [name for names in settings.pop("signal") or () for name in split_names(names)]
-    settings |= {"ignore": split_names(ignore), "classes": split_names(classes)}
+    settings |= {"ignore": split_names(ignore), "classes": named_classes(classes)}
     _compare(**settings, on_read=lambda text: typer.echo(f"{text}\n"))
 
 

@@ -24,7 +24,7 @@ from metaal.datasets.sources import refuse_writing_into
 from metaal.errors import unknown, whole_number
 from metaal.features import FeaturesLike
 from metaal.jobs import make_job
-from metaal.learners.classes import plain_values
+from metaal.learners.classes import declared_classes
 from metaal.names import listed
 from metaal.objectives import MetricLike
 from metaal.simulation import pool_flaw
@@ -44,12 +44,13 @@ def compare(
     ignore: str | Sequence[str] = (),
     group: Any = None,
     task: str = "classification",
-    classes: Sequence[Any] = (),
+    classes: Any = (),
     embed: str | PathLike[str] | None = None,
     reading: ReadOptions | None = None,
     features: FeaturesLike = None,
     signals: Any = (),
     cost: Any = None,
+    suggestions: Any = None,
     find: Any = None,
     recall: float | None = None,
     stop: str | None = None,
@@ -84,13 +85,15 @@ def compare(
         group: A column, or a value for each row. Rows that share a value stay on one side of a split, as
             copies do anyway. "none" splits by row.
         task: The kind of label: "classification", "regression", "multilabel" or "entities".
-        classes: All the classes, which the learner then knows by name from the start.
+        classes: All the classes, or a dict of their descriptions. The learner then knows them from the start.
         embed: What encodes texts and images: by default a small sentence model for texts, "none" for
             no pretrained model, or a Hugging Face model by name or folder.
         reading: How to read files that can be read in two ways.
         features: The functions of `(pool, rows)` that a policy of your own was trained with, by name.
         signals: Columns that a policy sees and the learner doesn't: their names, or a dict of values.
         cost: Each row's price: the name of a column, or the values. For entities, it is the words.
+        suggestions: Labels that may be wrong: a column's name, or the values. The strategies then choose
+            which to check, and the whole pool is scored.
         find: The class to find. The pool is then read to its end, unless there is a budget.
         recall: The share of that class to find, 0.95 by default.
         stop: The stopping rule for that recall: "calibrated" or "hypergeometric".
@@ -111,7 +114,7 @@ def compare(
         on_read: Is called, before the runs begin, with the text that says how the datasets were read.
     """
     make_job(task, find=find, recall=recall, stop=stop)
-    job = make_job(task, find=find, stop=stop).with_features(features)
+    job = make_job(task, suggestions=suggestions is not None, find=find, stop=stop).with_features(features)
     search = None if find is None else Search(recall or USUAL_RECALL, stop)
     seeds = whole_number(seeds, "The number of seeds", 1)
     batch_size = whole_number(batch_size, "The batch size", 1)
@@ -123,11 +126,11 @@ def compare(
     refuse_writing_into(data, out)
     folder = None if out is None else prepare_folder(Path(out).expanduser(), overwrite)
 
-    declared = plain_values(classes)
-    columns = {"group": group, "signals": signals, "cost": cost}
-    datasets = load_datasets(
-        data, label, job, ignore, classes=declared, embed=embed, reading=reading, **columns
-    )
+    declared, descriptions = declared_classes(classes)
+    # In a search any other class counts as irrelevant, so the list need not be whole.
+    known = [] if search else declared
+    columns = {"group": group, "signals": signals, "cost": cost, "suggestions": suggestions}
+    datasets = load_datasets(data, label, job, ignore, classes=known, embed=embed, reading=reading, **columns)
     _require_classes(datasets, job.objective.classes)
     if on_read is not None:
         on_read(how_they_were_read(datasets))
@@ -142,7 +145,9 @@ def compare(
     measures = gather_measures(metric, job.objective, datasets[0])
     # Nobody tags without a list of the tags, whereas a new class often turns up with its first row.
     declares = bool(declared) or job.target.empty_label is not None
-    protocol = Protocol(job, learner, axis, batch_size, pool_size, measures, flaw, declares, search)
+    protocol = Protocol(
+        job, learner, axis, batch_size, pool_size, measures, flaw, declares, descriptions, search
+    )
     chosen = next((measure for measure in measures if measure.metric == metric), measures[0])
     questions = Questions(baseline, chosen.name, target, label_price, error_price, predictions)
     questions.check_target(chosen)

@@ -61,7 +61,16 @@ def simulate(split: Split, strategy: Strategy, seed: int, protocol: Protocol) ->
     """Spend the budget, or the whole pool if that is smaller, and take the scores after each batch."""
     # A strategy that keeps state must start each run afresh, as it would in a process of its own.
     own, learner = deepcopy(strategy), _seeded(protocol.learner, seed)
-    simulation = Simulation(split, learner, own, seed, protocol.job, protocol.flaw, protocol.declares_classes)
+    simulation = Simulation(
+        split,
+        learner,
+        own,
+        seed,
+        protocol.job,
+        protocol.flaw,
+        protocol.declares_classes,
+        protocol.descriptions,
+    )
     with _without_overhead(protocol.learner):
         rounds = list(_rounds(simulation, protocol))
     return {column: [values[column] for values in rounds] for column in rounds[-1]}

@@ -1,7 +1,7 @@
 """How each run goes, and what is asked of the runs afterward."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isfinite
 from numbers import Real
 from typing import Any
@@ -26,6 +26,7 @@ class Protocol:
     measures: Sequence[Measure]
     flaw: str = "none"
     declares_classes: bool = False
+    descriptions: dict[Any, str] = field(default_factory=dict)
     search: Search | None = None
 
     @property

@@ -34,9 +34,9 @@ def adopt_labels(table: LabeledTable, job: Job, declared: Sequence[Any]) -> Adop
     target, names = job.target, [cell_text(name) for name in declared]
     column = read_labels(table.frame, table.label, target, names, table.reading)
     own = _own_values(column.classes, table)
-    # The command line gives the class to find as text, whatever the file has.
-    sought = {class_key(cell_text(name)): name for name in job.objective.classes}
-    own = {name: sought.get(class_key(name), value) for name, value in own.items()}
+    # A class that the user named goes by that name, even if the command line gave a number as text.
+    named = {class_key(cell_text(name)): name for name in [*declared, *job.objective.classes]}
+    own = {name: named.get(class_key(name), value) for name, value in own.items()}
     rows = np.flatnonzero([label is not None for label in column.labels])
     classes = sorted_classes(own.values())
     y = target.encode([target.renamed(column.labels[row], own) for row in rows], classes)

@@ -107,8 +107,16 @@ def _load(name: str, source: Any, label: str, preparation: Preparation, reading:
 def _as_given(dataset: Dataset, preparation: Preparation) -> Dataset:
     """A dataset that the user put together is only searched for copies."""
     check_labels(dataset.y)
+    roles = preparation.roles
+    lacks_signals = roles.signals_by_name.keys() - dataset.signals.keys()
+    lacks = (
+        getattr(roles, name) is not None and getattr(dataset, name) is None
+        for name in ("cost", "suggestions")
+    )
+    if lacks_signals or any(lacks):
+        raise MetaalError("A `Dataset` holds its own signals, cost and suggestions. Set them there.")
     is_settled = dataset.summary or dataset.groups is not None or sparse.issparse(dataset.X)
-    if is_settled or not preparation.roles.keeps_groups_together:
+    if is_settled or not roles.keeps_groups_together:
         return dataset
     groups, notes = find_groups(dataset.X, dataset.y, None)
     return replace(dataset, groups=groups, summary="\n".join(notes))
