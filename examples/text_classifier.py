@@ -1,7 +1,7 @@
-"""Train a text classifier on sentence embeddings, from as few labels as possible.
+"""Train a text classifier from as few labels as possible.
 
 With no arguments it labels made-up support tickets. Give a file with the columns `text` and `label`
-to use your own. The model needs the `embed` extra and a download; `--offline` does without both.
+to use your own. The first run downloads a small sentence model; `--offline` does without it.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 import metaal
-from metaal.tables import Encoder, read_table
+from metaal.tables import read_table
 
 TOPICS = {
     "billing": ["I was charged twice", "my invoice is wrong", "the refund never came", "the price went up"],
@@ -28,7 +28,7 @@ ENDINGS = [".", ". Please help!", " since Monday.", ". What now?", ", and I need
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("file", nargs="?")
-parser.add_argument("--model", default="sentence-transformers/all-MiniLM-L6-v2")
+parser.add_argument("--model", help="another Hugging Face model, which needs the `embed` extra")
 parser.add_argument("--offline", action="store_true")
 parser.add_argument("--rounds", type=int, default=5)
 arguments = parser.parse_args()
@@ -41,11 +41,9 @@ tickets = [
 table = read_table(arguments.file) if arguments.file else pd.DataFrame(tickets)
 pool, test = train_test_split(table, random_state=0)
 
-encoder = Encoder(embed=None if arguments.offline else arguments.model)
-X, X_test = encoder.fit_transform(pool[["text"]]), encoder.transform(test)
-
-loop = metaal.Loop(X, seed=0)
+embed = "none" if arguments.offline else arguments.model
+loop = metaal.Loop(pool[["text"]], classes=sorted(set(table["label"])), embed=embed, seed=0)
 for done in range(1, arguments.rounds + 1):
     rows = loop.ask(10)
     loop.tell(rows, pool["label"].iloc[rows])  # here a person would read pool["text"].iloc[rows]
-    print(f"{10 * done} labels: accuracy {(loop.predict(X_test) == test['label']).mean():.3f}")
+    print(f"{10 * done} labels: accuracy {(loop.predict(test) == test['label']).mean():.3f}")

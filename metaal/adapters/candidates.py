@@ -1,10 +1,10 @@
-"""`select`, for libraries that name the rows that may be chosen."""
+"""What the adapters share: `select`, in the terms that other libraries use."""
 
 from typing import Any
 
 import numpy as np
 
-from metaal.arrays import Rows
+from metaal.arrays import Matrix, Rows
 from metaal.loop import select
 
 
@@ -14,3 +14,8 @@ def select_among(X: Any, n: int, candidates: Rows, labeled: Rows, proba: Any = N
     if len(rows) < X.shape[0]:
         X, proba = X[rows], None if proba is None else proba[rows]
     return rows[select(X, n, labeled=np.searchsorted(rows, labeled), proba=proba, **options)]
+
+
+def tag_lists(indicators: Matrix) -> list[list[int]]:
+    """For each row of a matrix of 0 and 1, dense or sparse, the columns that hold a 1."""
+    return [row.nonzero()[-1].tolist() for row in indicators]

@@ -7,8 +7,8 @@ import pandas as pd
 from modAL.utils.data import data_vstack
 from sklearn.base import is_regressor
 
+from metaal.adapters.candidates import tag_lists
 from metaal.arrays import Array, Rows, from_tensor
-from metaal.errors import MetaalError
 from metaal.jobs import StrategyLike
 from metaal.loop import select
 
@@ -52,8 +52,9 @@ def _knowledge(learner: Any, regression: bool, rows: Any, labels: Array) -> dict
 
 
 def _from_indicators(labels: Array, proba: Array) -> dict[str, Any]:
+    """A single 1 in every row is a one-hot class. Otherwise the columns are tags."""
     if (labels.sum(1) != 1).any():
-        raise MetaalError("Each row of one-hot labels needs exactly one 1. For tags, use metaal.select.")
+        return {"task": "multilabel", "labels": tag_lists(labels), "proba": proba}
     proba = proba + 1e-9  # One model for each column may give every class a probability of 0.
     return {"labels": labels.argmax(1), "proba": proba / proba.sum(1, keepdims=True)}
 

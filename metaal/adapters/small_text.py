@@ -5,9 +5,8 @@ from typing import Any
 from scipy import sparse
 from small_text import QueryStrategy
 
-from metaal.adapters.candidates import select_among
+from metaal.adapters.candidates import select_among, tag_lists
 from metaal.arrays import Rows
-from metaal.errors import MetaalError
 from metaal.jobs import StrategyLike
 
 
@@ -24,11 +23,11 @@ class MetaalSampling(QueryStrategy):
         self, clf: Any, dataset: Any, indices_unlabeled: Rows, indices_labeled: Rows, y: Any, n: int = 10
     ) -> Rows:
         self._validate_query_input(indices_unlabeled, n)
-        if sparse.issparse(y):
-            raise MetaalError("metaal takes one label for each row. Use a multi-label strategy instead.")
         if hasattr(clf, "embed"):
             X, proba = clf.embed(dataset, return_proba=True)
         else:
             X, proba = dataset.x, clf.predict_proba(dataset)
         options = {"labels": y, "strategy": self.strategy, "seed": self.seed}
+        if sparse.issparse(y):
+            options |= {"labels": tag_lists(y), "task": "multilabel"}
         return select_among(X, n, indices_unlabeled, indices_labeled, proba, **options)

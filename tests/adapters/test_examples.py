@@ -30,7 +30,7 @@ def test_the_pytorch_loop_learns(run):
 
 
 def test_the_text_classifier_learns(run):
-    assert last_accuracy(run("text_classifier.py", "--offline", "--rounds", "3")) > 0.8
+    assert last_accuracy(run("text_classifier.py", "--rounds", "3")) > 0.8
 
 
 def test_a_rule_of_your_own_is_compared(run):

@@ -73,3 +73,11 @@ def test_labels_may_be_one_hot(data):
     assert set(active.query(X[20:], n_instances=4, strategy="margin")[0]) == set(np.argsort(margins)[:4])
     forest = learner(X, one_hot, RandomForestClassifier(10, random_state=0))
     assert len(set(forest.query(X[20:], n_instances=4)[0])) == 4
+
+
+def test_labels_may_be_tags(data):
+    X, tags = data[0], (data[0][:, :3] > 0).astype(int)
+    active = learner(X, tags, OneVsRestClassifier(LogisticRegression()))
+    options = {"labels": [np.flatnonzero(row).tolist() for row in tags[:20]], "task": "multilabel", "seed": 0}
+    expected = metaal.select(X, 4, labeled=range(20), proba=active.predict_proba(X), **options)
+    assert np.array_equal(active.query(X[20:], n_instances=4, seed=0)[0] + 20, expected)

@@ -44,3 +44,12 @@ def test_a_classifier_that_embeds_supplies_the_features(data):
     embeddings[77] = 9
     learner.classifier.embed = lambda dataset, return_proba: (embeddings, np.full((150, 3), 1 / 3))
     assert learner.query(1).tolist() == [77]
+
+
+def test_labels_may_be_tags(data):
+    X, tags = data[0], sparse.csr_matrix(data[0][:, :3] > 0, dtype=int)
+    dataset = small_text.SklearnDataset(X, tags, target_labels=np.arange(3))
+    factory = small_text.SklearnClassifierFactory(LogisticRegression(), 3, kwargs={"multi_label": True})
+    learner = small_text.PoolBasedActiveLearner(factory, MetaalSampling(seed=0), dataset)
+    learner.initialize_data(np.arange(20), tags[:20])
+    assert len(set(learner.query(5)) - set(range(20))) == 5
