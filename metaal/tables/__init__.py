@@ -9,12 +9,11 @@ if TYPE_CHECKING:
     from metaal.tables.columns import Column as Column
     from metaal.tables.columns import describe as describe
     from metaal.tables.columns import find_id as find_id
-    from metaal.tables.columns import find_predictions as find_predictions
     from metaal.tables.encoder import Encoder as Encoder
-    from metaal.tables.encoder import sample_rows as sample_rows
     from metaal.tables.exports import find_label as find_label
     from metaal.tables.exports import non_features as non_features
     from metaal.tables.featurizers.base import Block as Block
+    from metaal.tables.frames import sample_rows as sample_rows
     from metaal.tables.images import image_bytes as image_bytes
     from metaal.tables.images import media_type as media_type
     from metaal.tables.options import ReadOptions as ReadOptions
@@ -27,8 +26,9 @@ if TYPE_CHECKING:
 # Names load on first use, so that reading a small file of answers doesn't wait for pandas.
 _NAMES = {
     "cells": ["cell_text", "unguard"],
-    "columns": ["Column", "describe", "find_id", "find_predictions"],
-    "encoder": ["Encoder", "sample_rows"],
+    "columns": ["Column", "describe", "find_id"],
+    "encoder": ["Encoder"],
+    "frames": ["sample_rows"],
     "featurizers.base": ["Block"],
     "exports": ["find_label", "non_features"],
     "images": ["image_bytes", "media_type"],

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -83,16 +83,6 @@ def find_id(frame: pd.DataFrame) -> str | None:
         if len(distinct) == len(frame) and "" not in distinct:
             return name
     return None
-
-
-def find_predictions(frame: pd.DataFrame, labels: pd.Series) -> list[str]:
-    """The `predicted` and `confidence` of an export, which come from the labels and so give them away."""
-    for pair in pairwise(frame.columns):
-        if [str(name).removeprefix("metaal_") for name in pair] == ["predicted", "confidence"]:
-            given, predicted = (np.array(as_texts(cells).to_pylist()) for cells in (labels, frame[pair[0]]))
-            if 2 * ((given == predicted) & (given != "")).sum() > (given != "").sum():
-                return list(pair)
-    return []
 
 
 def describe(columns: Sequence[Column]) -> str:

@@ -1,8 +1,6 @@
 """Turning a table of mixed columns into a matrix."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from tqdm.auto import tqdm
 
 from metaal.arrays import Array, Matrix
 from metaal.errors import MetaalError, unknown
@@ -22,13 +19,11 @@ from metaal.tables.featurizers.choice import fit_featurizers
 from metaal.tables.featurizers.forms import Forms
 from metaal.tables.featurizers.pictures import Pictures
 from metaal.tables.featurizers.pretrained import Embedding, Meaning
-from metaal.tables.header import column_names
+from metaal.tables.frames import as_frame, in_parts, sample_rows, with_names_of
 from metaal.tables.options import ReadOptions
 from metaal.tables.sentence_model import SentenceModel, load_sentence_model
 
-SAMPLE_ROWS = 20_000
-WIDE_SAMPLE_ROWS = 5_000
-WIDE = 200
+ROWS_AT_ONCE = 20_000
 CELLS_AT_ONCE = 5_000_000
 PARAMETERS = ("ignore", "embed", "date_order", "decimal", "text", "words", "new_values")
 TEXT_BLOCKS = ("letters", "words", "meaning")
@@ -113,7 +108,7 @@ class Encoder:
 
     def fit(self, frame: Any, y: Any = None) -> Self:
         """Learn the columns of a DataFrame, an array or a list of texts. `y` is not used."""
-        frame = _as_frame(frame)
+        frame = as_frame(frame)
         if not len(frame):
             raise MetaalError("The table has no rows. Add the rows to label under its header.")
         sample, ignore, text = sample_rows([frame]), _names(self.ignore), _names(self.text)
@@ -136,12 +131,12 @@ class Encoder:
         before. That check is left out for `own_rows`: those of the table that the encoder was fitted to.
         """
         self._require_fitted()
-        frame, forms = self._with_fitted_names(_as_frame(frame)), self._forms(own_rows)
+        frame, forms = with_names_of(self.columns, as_frame(frame)), self._forms(own_rows)
         if any(featurizer.kind == "words" for featurizer in self.featurizers):
             return self._sparse_features(frame, forms)
         X = np.zeros((len(frame), self.width), np.float32)
-        step = min(max(CELLS_AT_ONCE // self.width, 1000), SAMPLE_ROWS)
-        for rows, part in _parts(frame, step) if self.featurizers else ():
+        step = min(max(CELLS_AT_ONCE // self.width, 1000), ROWS_AT_ONCE)
+        for rows, part in in_parts(frame, step) if self.featurizers else ():
             np.concatenate([featurize(part, forms) for featurize in self.featurizers], axis=1, out=X[rows])
         return X
 
@@ -198,23 +193,9 @@ class Encoder:
         allowed = [column.name for column in self.columns] if own_rows else _names(self.new_values)
         return Forms(checked.date_order, checked.decimal, allowed)
 
-    def _with_fitted_names(self, frame: pd.DataFrame) -> pd.DataFrame:
-        given = frame.columns.tolist()
-        missing = {column.name for column in self.columns if column.used}.difference(given)
-        if not missing:
-            return frame
-        others = set(given).difference(column.name for column in self.columns)
-        renames = _matching_names(others, missing)
-        if lacking := sorted(missing.difference(renames.values())):
-            raise MetaalError(
-                f"The new rows lack the column {', '.join(map(repr, lacking[:10]))}. "
-                "Give them the columns of the original table."
-            )
-        return frame.rename(columns=renames)
-
     def _sparse_features(self, frame: pd.DataFrame, forms: Forms) -> Matrix:
         parts = [sparse.csr_matrix((0, self.width), dtype=np.float32)]
-        for _, part in _parts(frame, SAMPLE_ROWS):
+        for _, part in in_parts(frame, ROWS_AT_ONCE):
             blocks = [sparse.csr_matrix(featurize(part, forms)) for featurize in self.featurizers]
             parts.append(sparse.hstack(blocks, format="csr", dtype=np.float32))
         return sparse.vstack(parts, format="csr")
@@ -224,47 +205,5 @@ class Encoder:
             raise MetaalError("This Encoder has seen no table yet. Call `fit` first.")
 
 
-def sample_rows(chunks: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """A bounded, uniform sample in the table's order, the same however the table is cut into chunks."""
-    rng = np.random.default_rng(0)
-    sample, tickets = pd.DataFrame(), np.empty(0)
-    for chunk in chunks:
-        size = SAMPLE_ROWS if chunk.shape[1] <= WIDE else WIDE_SAMPLE_ROWS
-        tickets = np.concatenate([tickets, rng.random(len(chunk))])
-        kept = np.sort(np.argsort(tickets)[:size])
-        old, new = kept[kept < len(sample)], kept[kept >= len(sample)] - len(sample)
-        sample = pd.concat([sample.iloc[old], chunk.iloc[new]]) if len(sample) else chunk.iloc[new]
-        tickets = tickets[kept]
-    return sample
-
-
-def _parts(frame: pd.DataFrame, size: int) -> Iterator[tuple[slice, pd.DataFrame]]:
-    if 0 < len(frame) <= size:
-        yield slice(None), frame
-        return
-    with tqdm(desc="Encoding", total=len(frame), unit="row", leave=False, delay=1, disable=None) as bar:
-        for start in range(0, len(frame), size):
-            rows = slice(start, min(start + size, len(frame)))
-            yield rows, frame.iloc[rows]
-            bar.update(rows.stop - rows.start)
-
-
-def _matching_names(given: Collection[str], wanted: Collection[str]) -> dict[str, str]:
-    """Pairs names that differ only in case or in how words are joined, where no third name is like them."""
-
-    def key(name: str) -> str:
-        return re.sub(r"[\s_.-]", "", name.casefold())
-
-    counts = Counter(map(key, [*given, *wanted]))
-    wanted_by_key = {key(name): name for name in wanted if counts[key(name)] == 2}
-    return {name: wanted_by_key[key(name)] for name in given if key(name) in wanted_by_key}
-
-
 def _names(columns: Iterable[str]) -> list[str]:
     return [str(name) for name in one_or_more(columns)]
-
-
-def _as_frame(rows: Any) -> pd.DataFrame:
-    frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows).infer_objects()
-    names = column_names(frame.columns.tolist(), "The table")
-    return frame if names == frame.columns.tolist() else frame.set_axis(names, axis=1)

@@ -12,7 +12,6 @@ from metaal.tables import (
     Encoder,
     cell_text,
     describe,
-    encoder,
     find_id,
     find_label,
     read_table,
@@ -223,7 +222,8 @@ def test_wrong_column_names_are_explained(tickets):
 
 
 def test_a_large_table_encodes_the_same_whole_or_in_chunks(tickets, monkeypatch):
-    monkeypatch.setattr(encoder, "SAMPLE_ROWS", 25)
+    monkeypatch.setattr("metaal.tables.frames.SAMPLE_ROWS", 25)
+    monkeypatch.setattr("metaal.tables.encoder.ROWS_AT_ONCE", 25)
     chunks = [tickets[start : start + 7] for start in range(0, N, 7)]
     sample = sample_rows(chunks)
     assert len(sample) == 25 and sample.index.is_monotonic_increasing and sample.index[-1] > 30

@@ -38,7 +38,7 @@ def fit_featurizers(
     # Beside other columns, which may matter more, text and images must not drown them out.
     spread = EMBEDDING_SPREAD / (2 if plain else 1)
     is_alone = len(plain) + len(content) == 1
-    is_default = embed in (None, sentence_model.NAME)
+    is_default = not embed or embed == sentence_model.NAME
     model = None if is_default or embed == "none" else _hub_model(str(embed), content)
 
     featurizers = list(plain)
