@@ -72,6 +72,7 @@ class SentenceModel:
         for position, vectors in self._network.token_vectors(list(chain.from_iterable(windows)), LAST_LAYER):
             sums[position] = vectors.sum(0)
         totals = np.add.reduceat(sums, counts.cumsum() - counts)
+        totals[abs(totals) < 1e-12] = 0  # Unused dimensions hold about 1e-33, whose products are slow.
         return [total / np.linalg.norm(total) for total in totals]
 
     def _tokens(self, text: str) -> list[int]:

@@ -120,3 +120,8 @@ def test_a_stored_encoder_records_its_model_and_takes_no_other(monkeypatch):
     monkeypatch.setattr(sentence_model, "NAME_AND_REVISION", "a later model")
     with pytest.raises(MetaalError, match="encoded by Xenova"):
         loaded.transform(TEXTS)
+
+
+def test_no_feature_is_so_small_that_its_square_underflows():
+    X = Encoder().fit_transform(TEXTS)
+    assert abs(X[X != 0]).min() > 1e-18
