@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -9,6 +11,8 @@ import typer
 from metaal import __version__
 from metaal.cli import comparing, exchange, labeling, page, training
 from metaal.errors import MetaalError
+
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Learned active learning: choose what to label, train the chooser, and compare it with the rules.",
@@ -36,6 +40,9 @@ def _options(
 
 
 def main() -> None:
+    # The imports make many objects that stay. Searching them for garbage, now and at the exit, is wasted.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Redirected output on Windows has a code page that lacks most letters.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
