@@ -2,8 +2,8 @@
 
     python experiments/speed_project.py --other PATH
 
-A command's time is the least processor time (user and system) of its repeats, start-up included. "Again" means
-that no answer has changed since the command last ran; otherwise ten new answers come before each repeat.
+A command's time is the least processor time (user and system) of its repeats, start-up included. "Again"
+means that no answer has changed since it last ran; otherwise ten new answers come before each repeat.
 """
 
 import argparse

@@ -11,7 +11,9 @@ from scipy import sparse
 from metaal import storage
 from metaal.arrays import Array, Matrix
 from metaal.data import Data
+from metaal.learners.classes import class_texts
 from metaal.project.audit.sample import draw_tickets
+from metaal.project.current import ProjectState, digest
 from metaal.project.settings import Layout
 from metaal.project.store import rows, setup
 from metaal.project.store.database import Database
@@ -67,6 +69,16 @@ class EncodedRows:
         if self.layout.suggestions and classes != self._suggestions[0]:
             self._suggestions = classes, self.table.details().suggestions
         return self._suggestions[1]
+
+    def know_class_names(self, state: ProjectState) -> None:
+        """The learner compares the classes' names with the rows. To load a model just for them is slow."""
+        if self.encoder.pretrained and not self.layout.sparse:
+            texts = class_texts(list(state.classes), {name: it for name, it in state.classes.items() if it})
+            stored = state.cached_bytes(
+                "names", digest(texts), lambda: self.encoder.transform_texts(texts).tobytes()
+            )
+            features = np.frombuffer(stored, np.float32).reshape(len(texts), self.layout.width)
+            self.encoder.known_texts.update(zip(texts, features, strict=True))
 
     def vector(self, row: int) -> Array:
         return self.features[[row]].toarray()[0] if self.layout.sparse else self.features[row]

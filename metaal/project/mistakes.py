@@ -61,18 +61,16 @@ def _cross_validated(model: "ProjectModel") -> list[Mistake]:
 
 def _contradicted(model: "ProjectModel", held_out: list[int]) -> list[tuple[float, Mistake]]:
     """Each with the odds against its label."""
-    from metaal.project.model import predictions
-
-    trained, target, data = model.state.trained, model.target, model.rows.data_of(held_out)
-    predictor = model.trained_on(sorted(trained.keys() - set(held_out))).predictor
-    given = [trained[row] for row in held_out]
-    of_given = target.likelihood(predictor.model, data, target.encode(given, predictor.classes))
+    trained, target = model.state.trained, model.target
+    loop = model.trained_on(sorted(trained.keys() - set(held_out)))
+    given = {row: trained[row] for row in held_out}
+    if (of_given := model.likelihood(given, loop)) is None:
+        return []
+    preferred = model.predict_rows(held_out, loop)
     found = []
-    for row, label, best, of_best, of_label in zip(
-        held_out, given, *predictions(predictor, data), of_given, strict=True
-    ):
-        odds = of_best / max(of_label, 1e-9)
+    for (row, label), best, of_best, of_label in zip(given.items(), *preferred, of_given, strict=True):
+        odds = (of_best or 0) / max(of_label, 1e-9)
         is_well_known = all(model.class_counts[name] >= FEWEST_EXAMPLES for name in target.classes_in(label))
         if odds >= ODDS_AGAINST and is_well_known:
-            found.append((odds, Mistake(row, label, best, of_best)))
+            found.append((odds, Mistake(row, label, best, of_best or 0)))
     return found

@@ -1,13 +1,14 @@
 """A project's state as a `Loop`, and what its one fitted model says."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from metaal.arrays import Rows
+from metaal.arrays import Array, Rows
 from metaal.data import Data
 from metaal.loop import Loop
 from metaal.policies import Policy
@@ -76,26 +77,41 @@ class ProjectModel:
         return self.loop.model is not None
 
     def predict_rows(self, rows: Sequence[int], loop: Loop | None = None) -> Predictions:
-        """For the project's own rows. Their suggestions count too, which new rows don't have."""
-        predictor = (loop or self.loop).predictor
-        if self.suggestions is None:
-            return predictions(predictor, self.rows.data_of(rows))
-        labels, confidence = predictions(predictor, self.rows.data)
-        return Predictions([labels[row] for row in rows], [confidence[row] for row in rows])
+        """For the project's own rows."""
+        data, places = self._own_data(rows)
+        labels, confidence = predictions((loop or self.loop).predictor, data)
+        return Predictions([labels[place] for place in places], [confidence[place] for place in places])
+
+    def likelihood(self, labels: dict[int, Any], loop: Loop) -> Array | None:
+        """The probability that a loop's model gives to each of these rows' labels."""
+        (data, places), predictor = self._own_data(list(labels)), loop.predictor
+        y = predictor.predict_encoded(data)
+        y[places] = self.target.encode(list(labels.values()), predictor.classes)
+        found = self.target.likelihood(predictor.model, data, y)
+        return None if found is None else found[places]
 
     def likeliest_classes(self, rows: Sequence[int], n: int) -> list[list[str]]:
-        predictor = self.loop.predictor
-        proba = predictor.predict_proba(self.rows.data_of(rows))
-        # A row may have several parts, such as words, each with probabilities of its own.
-        if not isinstance(proba, np.ndarray) or proba.ndim != 2:
-            return [[] for _ in rows]
-        return list(predictor.classes_[np.argsort(-proba, axis=1)[:, :n]].tolist())
+        (data, places), predictor = self._own_data(rows), self.loop.predictor
+        order = np.argsort(-predictor.predict_proba(data)[places], axis=1)
+        return list(predictor.classes_[order[:, :n]].tolist())
 
     def trained_on(self, rows: Sequence[int]) -> Loop:
         """The same learner on the same data, told only some of the labels."""
-        loop = self._new_loop("random")
+        loop = self._new_loop("random", self.suggestions)
         loop.tell(rows, [self.state.trained[row] for row in rows])
         return loop
+
+    @cached_property
+    def predictor_for_new_rows(self) -> Predictor:
+        """It learns from any suggestions too, and so must not see those of the audit rows."""
+        if self.suggestions is None:
+            return self.loop.predictor
+        audit, trained = self.state.audit, self.state.trained
+        loop = self._new_loop(
+            "random", [None if row in audit else it for row, it in enumerate(self.suggestions)]
+        )
+        loop.tell(list(trained), list(trained.values()))
+        return loop.predictor
 
     @cached_property
     def open_rows(self) -> Rows:
@@ -119,31 +135,42 @@ class ProjectModel:
     @cached_property
     def audit(self) -> Audit | None:
         """None until an audit row has a label and there is a model, and again once no row is open."""
-        if not self.state.n_open or not self.sample.labels or not self.can_predict:
-            return None
-        rows = [*self.sample.labels, *self.sample.unknown]
-        predicted = dict(zip(rows, self.predict_rows(rows).labels, strict=True))
-        return Audit(self.sample, predicted, self.target, watched=bool(self.state.settings.target))
+        return self._audit_of(self.predict_rows)
+
+    @property
+    def audit_for_new_rows(self) -> Audit | None:
+        return self._audit_of(lambda rows: predictions(self.predictor_for_new_rows, self.rows.data_of(rows)))
 
     @cached_property
     def accuracy(self) -> Accuracy | None:
-        """None too for labels without classes, which are hardly ever exactly right."""
-        if not self.target.has_classes or self.audit is None:
-            return None
-        rows = self.state.rows
-        return self.audit.accuracy(n_chosen=len(rows.taken) - len(rows.rejected) - self.sample.size)
+        accuracy = self.audit and self.audit.accuracy()
+        # New rows have no suggestions, so what the model gets right with their help says nothing of them.
+        if accuracy and self.suggestions is not None:
+            return replace(accuracy, new_data_low=None, new_data_high=None)
+        return accuracy
 
     @cached_property
     def by_class(self) -> dict[str, ClassQuality]:
-        return (
-            self.audit.by_class(self.class_counts, aim=self.state.settings.target or 1) if self.audit else {}
-        )
+        return self.audit.by_class(aim=self.state.settings.target or 1) if self.audit else {}
 
     @cached_property
     def class_counts(self) -> dict[str, int]:
         return class_counts(
             ((label, 1) for label in self.state.rows.labels.values()), self.state.classes, self.target
         )
+
+    def _audit_of(self, predict: Callable[[list[int]], Predictions]) -> Audit | None:
+        if not self.state.n_open or not self.sample.labels or not self.can_predict:
+            return None
+        rows = [*self.sample.labels, *self.sample.unknown]
+        predicted = dict(zip(rows, predict(rows).labels, strict=True))
+        return Audit(self.sample, predicted, self.target, self.class_counts, bool(self.state.settings.target))
+
+    def _own_data(self, rows: Sequence[int]) -> tuple[Data, list[int]]:
+        """Data that has these rows, and their places in it. Suggestions count only within the whole pool."""
+        if self.suggestions is None:
+            return self.rows.data_of(rows), list(range(len(rows)))
+        return self.rows.data, list(rows)
 
     def _loop_for_settings(self) -> Loop:
         """The latest one, which knows its latest fit, unless something that it was made with has changed."""
@@ -158,11 +185,12 @@ class ProjectModel:
             settings.seed,
         )
         if self._latest_loop is None or self._latest_loop[0] != recipe:
+            self.rows.know_class_names(state)
             strategy = Policy.from_json(state.policy) if state.policy else settings.strategy
-            self._latest_loop, self._told = (recipe, self._new_loop(strategy)), []
+            self._latest_loop, self._told = (recipe, self._new_loop(strategy, self.suggestions)), []
         return self._latest_loop[1]
 
-    def _new_loop(self, strategy: Any) -> Loop:
+    def _new_loop(self, strategy: Any, suggestions: list[Any] | None) -> Loop:
         settings, layout, rows = self.state.settings, self.state.layout, self.rows
         return Loop(
             rows.data,
@@ -173,7 +201,7 @@ class ProjectModel:
             task=layout.task,
             signals=rows.signals,
             cost=rows.costs if layout.priced else None,
-            suggestions=self.suggestions,
+            suggestions=suggestions,
             find=layout.find,
         )
 

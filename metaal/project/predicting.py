@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from metaal.errors import MetaalError
 from metaal.project.base import ProjectBase
-from metaal.project.current import ProjectState
-from metaal.project.status import status_of
+from metaal.project.current import ProjectState, digest
 
 if TYPE_CHECKING:
     from metaal.predictor import Predictor
@@ -39,10 +38,11 @@ def fitted_predictor(project: ProjectBase, state: ProjectState | None = None) ->
                 raise MetaalError(
                     "There is nothing to predict from yet. Label some rows of two classes first."
                 )
-            return model.loop.predictor
+            return model.predictor_for_new_rows
 
+    key = digest(now.fit_key, now.layout.suggestions and sorted(now.audit))
     try:
-        return Predictor.from_bytes(now.cached_bytes("predictor", now.fit_key, lambda: fit().to_bytes()))
+        return Predictor.from_bytes(now.cached_bytes("predictor", key, lambda: fit().to_bytes()))
     except NotStorableError:
         return fit()
 
@@ -50,6 +50,14 @@ def fitted_predictor(project: ProjectBase, state: ProjectState | None = None) ->
 def audited_predictor(project: ProjectBase) -> "Predictor":
     """The model, with what the audit says of it."""
     state = project.state()
-    predictor, status = fitted_predictor(project, state), asdict(status_of(project, state, quick=True))
-    quality = {name: status[name] for name in ("labeled", "accuracy", "scores", "by_class")}
+    predictor = fitted_predictor(project, state)
+    with project.model(state) as model:
+        audit = model.audit_for_new_rows
+    accuracy = audit and audit.accuracy()
+    quality = {
+        "labeled": len(state.rows.labels),
+        "accuracy": accuracy and asdict(accuracy),
+        "scores": {name: asdict(it) for name, it in audit.scores().items()} if audit else {},
+        "by_class": {name: asdict(it) for name, it in audit.by_class().items()} if audit else {},
+    }
     return replace(predictor, quality=quality)

@@ -51,7 +51,9 @@ def _accuracy(it: Accuracy) -> Iterator[str]:
             f"The model is right on {it.estimate:.0%} of the open rows (95% interval: "
             f"{percent_span(it.low, it.high)}, from a random sample of {it.audited:,})."
         )
-        yield f"On new data from the same source, expect {percent_span(it.new_data_low, it.new_data_high)}."
+        if it.new_data_low is not None and it.new_data_high is not None:
+            span = percent_span(it.new_data_low, it.new_data_high)
+            yield f"On new data from the same source, expect {span}."
     else:
         yield (
             f"The model was right on {round(it.estimate * it.audited):,} of "

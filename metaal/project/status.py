@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from metaal.project.agreement import agreement
-from metaal.project.audit.results import Estimate, SuggestionQuality
+from metaal.project.audit.results import SuggestionQuality
 from metaal.project.base import ProjectBase
 from metaal.project.current import ProjectState, digest
 from metaal.project.finding import finding_progress
@@ -44,7 +44,7 @@ def _figures(model: "ProjectModel", with_stability: bool) -> Status:
         spent=rows.spending.spent,
         classes=model.class_counts,
         accuracy=model.accuracy,
-        scores=_scores(model),
+        scores=model.audit.scores() if model.audit else {},
         by_class=model.by_class,
         suggestions=_suggestions(model),
         agreement=agreement([it.independent_labels for it in shared], model.target.distance),
@@ -58,15 +58,6 @@ def _figures(model: "ProjectModel", with_stability: bool) -> Status:
 def _finding(model: "ProjectModel") -> Finding | None:
     it = finding_progress(model.state)
     return it and Finding(it.found, it.read, it.estimate, it.lower_bound, it.curve, str(it))
-
-
-def _scores(model: "ProjectModel") -> dict[str, Estimate]:
-    """The target's main metric, unless that is the accuracy, which has an exact interval of its own."""
-    name, metric = next(iter(model.target.metrics.items()))
-    score = (
-        model.audit.score(metric, list(model.class_counts)) if model.audit and name != "accuracy" else None
-    )
-    return {name: score} if score else {}
 
 
 def _suggestions(model: "ProjectModel") -> SuggestionQuality | None:

@@ -1,6 +1,7 @@
 """Turning a table of mixed columns into a matrix."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
@@ -143,12 +144,19 @@ class Encoder:
     def fit_transform(self, frame: Any, y: Any = None) -> Matrix:
         return self.fit(frame).transform(frame, own_rows=True)
 
+    @cached_property
+    def known_texts(self) -> dict[str, Array]:
+        """Results of `transform_texts` that the caller has kept, which save loading a pretrained model."""
+        return {}
+
     def transform_texts(self, texts: Sequence[str]) -> Array:
         """The features of bare texts, such as class names or a search query.
 
         Each text stands in every text column. The other features are zero.
         """
         self._require_fitted()
+        if len(texts) and self.known_texts.keys() >= set(texts):
+            return np.array([self.known_texts[text] for text in texts])
         X = np.zeros((len(texts), self.width), np.float32)
         for featurize, block in zip(self.featurizers, self.blocks, strict=True):
             if block.kind in TEXT_BLOCKS and len(texts):

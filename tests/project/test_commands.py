@@ -32,7 +32,7 @@ def test_from_a_file_to_predictions_with_the_defaults(metaal, mail, truth):
         "budget",
         "learned",
     )
-    assert "95% interval" in metaal("status mail.metaal")
+    assert "Precision (95% interval)" in metaal("status mail.metaal")
     metaal("export mail.metaal --out all.csv")
     assert pd.read_csv("all.csv")["label"].count() == 30
     metaal("predict mail.metaal mail.csv --out predicted.csv")
@@ -43,6 +43,8 @@ def test_the_commands_that_look_after_a_project(metaal, project, write):
     name = project.path.name
     assert metaal(f"""classes {name} --add 'ham,"yes, spam"'""") == "ham\nyes, spam\n"
     assert metaal(f"classes {name} --rename ham fine") == "fine\nyes, spam\n"
+    assert "fine: no spam" in metaal(f"classes {name} --describe fine 'no spam' --add eggs")
+    assert "eggs" not in metaal(f"classes {name} --delete eggs")
     metaal(f"set {name} --strategy random --target 0.9")
     assert (project.status().settings.strategy, project.status().settings.target) == ("random", 0.9)
     metaal(f"ask {name} -n 4")
@@ -55,14 +57,26 @@ def test_the_commands_that_look_after_a_project(metaal, project, write):
     assert pd.read_csv("history.csv")["undone"].tolist() == [True, True, False]
 
 
-@pytest.mark.parametrize("command", ["--help", "tell {project} {answers}"])
-def test_quick_commands_import_nothing_heavy(project, write, command):
+@pytest.mark.parametrize(
+    ("command", "needed"),
+    [
+        ("--help", set()),
+        ("status {project}", set()),
+        ("tell {project} {answers}", {"numpy", "scipy"}),
+        ("export {project} --out {answers} --overwrite", {"numpy", "pandas", "pyarrow"}),
+    ],
+)
+def test_while_no_answer_changes_commands_import_only_what_they_need(metaal, project, write, command, needed):
+    project.tell({"001": "ham", "002": "spam"})
     words = command.format(project=project.path, answers=write("id,label\n001,ham\n")).split()
+    metaal(words)
     line = [sys.executable, "-X", "importtime", "-m", "metaal", *words]
     report = subprocess.run(line, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "typer" in imported
-    assert not imported & {"sklearn", "torch", "numba", "pandas", "numpy", "scipy", "pyarrow", "fastapi"}
+    assert (
+        imported & {"sklearn", "torch", "numba", "pandas", "numpy", "scipy", "pyarrow", "fastapi"} <= needed
+    )
 
 
 def test_labeling_by_typing(project, monkeypatch, capsys):

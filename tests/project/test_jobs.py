@@ -82,7 +82,13 @@ def test_a_signal_is_seen_by_the_strategy_and_not_by_the_learner(create, mail, t
 
 
 def test_class_descriptions_predict_before_the_first_label(create):
-    data = pd.DataFrame({"text": ["Where is my parcel, it is late", "I was charged twice this month"] * 10})
+    data = pd.DataFrame(
+        {
+            "text": [
+                f"{text} {n}" for n in range(10) for text in ("Where is my parcel", "I was charged twice for")
+            ]
+        }
+    )
     project = create(data, classes={"A": "delivery of a package", "B": "billing and payments"})
     assert project.export()["predicted"][:2].tolist() == ["A", "B"]
     project.describe_class("A", "billing and payments")
@@ -90,7 +96,7 @@ def test_class_descriptions_predict_before_the_first_label(create):
     assert project.export()["predicted"][:2].tolist() == ["B", "A"]
 
 
-def test_the_status_says_how_right_the_suggestions_and_the_export_are(create, mail, truth):
+def test_the_status_says_how_right_the_suggestions_and_the_export_are(create, mail, truth, tmp_path):
     rng = np.random.default_rng(2)
     suggested = np.where(rng.random(300) < 0.3, rng.choice(["ham", "spam"], 300), truth)
     project = create(mail.assign(guess=[*suggested[:280], *[None] * 20]), suggestions="guess", audit=0.4)
@@ -102,6 +108,13 @@ def test_the_status_says_how_right_the_suggestions_and_the_export_are(create, ma
         < (exported["label"].fillna(exported["predicted"]) == truth).mean()
         <= found.export.high
     )
+    project.save_model(tmp_path / "saved.model")
+    saved = metaal.load_model(tmp_path / "saved.model")
+    with project.model() as model:
+        audited = list(model.sample.labels)
+    assert saved.quality["accuracy"]["estimate"] == (saved.predict(mail) == truth)[audited].mean()
+    assert project.status().accuracy.new_data_low is None
+    assert (project.mistakes()["label"] != project.mistakes()["predicted"]).all()
     project.rename_class("spam", "junk")
     cards = Session(project, "first", uuid4().hex, project.id).next_rows(5)
     assert set(project.export()["predicted"]) == {"ham", "junk"} >= {it.suggested or "ham" for it in cards}

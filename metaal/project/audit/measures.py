@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from metaal.project.audit.intervals import jackknife_interval, share_interval, with_part, without_part
 from metaal.project.audit.results import Accuracy, ClassQuality, Estimate, SuggestionQuality
 from metaal.project.audit.sample import Sample
-from metaal.targets import Metric, Target
+from metaal.targets import Target
 
 LEAST_RECALL = 0.5
 NEGLIGIBLE_SHARE = 0.006
@@ -15,25 +16,28 @@ NEGLIGIBLE_SHARE = 0.006
 FEWEST_FOR_A_SCORE = 10
 
 
+@dataclass(frozen=True)
 class Audit:
-    """`predicted` has a label for each row of the sample. `watched` is as for `share_interval`."""
+    sample: Sample
+    predicted: Mapping[int, Any]
+    """A label for each row of the sample."""
+    target: Target
+    class_counts: Mapping[str, int]
+    """Among all the labeled rows."""
+    watched: bool
+    """Whether labeling stops once the accuracy looks good."""
 
-    def __init__(self, sample: Sample, predicted: Mapping[int, Any], target: Target, watched: bool) -> None:
-        self.sample, self.predicted, self.target, self.watched = sample, predicted, target, watched
+    def accuracy(self) -> Accuracy | None:
+        """None for labels without classes, which are hardly ever exactly right."""
+        if not self.target.has_classes:
+            return None
+        sample, share = self.sample, self._share_right()
+        chosen = sample.n_chosen / (sample.n_chosen + sample.size + sample.n_open)
+        on_new_data = with_part(share.low, share.high, chosen)
+        return Accuracy(share.estimate, share.low, share.high, share.n, *on_new_data, len(sample.unknown))
 
-    def accuracy(self, n_chosen: int) -> Accuracy:
-        """`n_chosen` rows were taken out of the data in other ways. The accuracy on their like is unknown."""
-        sample = self.sample
-        right = sum(self.predicted[row] == label for row, label in sample.labels.items())
-        share = self._share(right, len(sample.labels) - right, len(sample.unknown), self.watched)
-        chosen = n_chosen / (n_chosen + sample.size + sample.n_open)
-        new_low, new_high = with_part(share.low, share.high, chosen)
-        return Accuracy(
-            share.estimate, share.low, share.high, share.n, new_low, new_high, len(sample.unknown)
-        )
-
-    def by_class(self, labeled: Mapping[str, int], aim: float) -> dict[str, ClassQuality]:
-        """`labeled` counts each class's labels, and a class may lose a share of `1 - aim` of all its rows."""
+    def by_class(self, aim: float = 1) -> dict[str, ClassQuality]:
+        """A class may be missed in `1 - aim` times as many rows as it has labels."""
         hits, false_alarms, misses, unchecked = (Counter[str]() for _ in range(4))
         for row, label in self.sample.labels.items():
             true, guessed = self.target.mentions(label), self.target.mentions(self.predicted[row])
@@ -46,17 +50,18 @@ class Audit:
             name: self._class(
                 hits[name], false_alarms[name], misses[name], unchecked[name], (1 - aim) * count
             )
-            for name, count in labeled.items()
+            for name, count in self.class_counts.items()
         }
 
-    def score(self, metric: Metric, classes: Sequence[str]) -> Estimate | None:
-        """One of the target's metrics. Its interval is approximate, and leaves out the unknown rows."""
-        labels = self.sample.labels
-        if len(labels) < FEWEST_FOR_A_SCORE:
-            return None
+    def scores(self) -> dict[str, Estimate]:
+        """The target's main metric, unless that is the accuracy. It leaves out the unknown rows."""
+        (name, metric), *_ = self.target.metrics.items()
+        labels, classes = self.sample.labels, list(self.class_counts)
+        if name == "accuracy" or len(labels) < FEWEST_FOR_A_SCORE:
+            return {}
         truth = self.target.encode(list(labels.values()), classes)
         predicted = self.target.encode([self.predicted[row] for row in labels], classes)
-        return Estimate(*jackknife_interval(metric, truth, predicted), len(labels))
+        return {name: Estimate(*jackknife_interval(metric, truth, predicted), len(labels))}
 
     def suggestions(
         self, suggested: Sequence[Any], labels: Mapping[int, Any], left: Sequence[int]
@@ -72,11 +77,14 @@ class Audit:
         if sampled:
             share = self._share(sum(sampled), len(sampled) - sum(sampled), unknown)
             of_suggestions = _overall(share, n_left, sum(known), len(known))
-        it = self.accuracy(0)
-        of_predictions = Estimate(it.estimate, it.low, it.high, it.audited)
         return SuggestionQuality(
-            of_suggestions, _overall(of_predictions, len(left), len(labels), len(labels))
+            of_suggestions, _overall(self._share_right(), len(left), len(labels), len(labels))
         )
+
+    def _share_right(self) -> Estimate:
+        labels = self.sample.labels
+        right = sum(self.predicted[row] == label for row, label in labels.items())
+        return self._share(right, len(labels) - right, len(self.sample.unknown), self.watched)
 
     def _class(self, hits: int, false_alarms: int, misses: int, unchecked: int, spare: float) -> ClassQuality:
         """An unknown row may be a hit if the class is predicted for it (`unchecked`), and else a miss."""

@@ -30,9 +30,12 @@ class Accuracy:
     high: float
     audited: int
     """The size of the sample."""
-    new_data_low: float
-    new_data_high: float
-    """The interval for new data from the same source, which has hard rows that are no longer left here."""
+    new_data_low: float | None
+    new_data_high: float | None
+    """The interval for new data from the same source, which has hard rows that are no longer left here.
+
+    It is None in the status of a project with suggestions, which new data doesn't have.
+    """
     unanswered: int = 0
     """The audit rows that were skipped or are disputed. The intervals allow for any label on them."""
 

@@ -23,6 +23,8 @@ class Sample:
     unknown: list[int]
     """The rows that were skipped, passed over in their batch, or are disputed."""
     n_open: int
+    n_chosen: int
+    """The rows that were taken out of the data in other ways."""
     picked_since: float
     """The share of the rows that it was drawn from which people have since picked for themselves."""
     n_waiting: int
@@ -59,7 +61,10 @@ def fair_sample(tickets: Array, open_rows: Rows, now: Snapshot) -> Sample:
     labels = {row: now.labels[row] for row in drawn if row in now.labels}
     unknown = [row for row in drawn if row not in labels and (row in hard or now.audit[row].batch_begun)]
     n_waiting = sum(row in now.labels for row in now.audit) - len(labels)
-    return Sample(labels, unknown, n_open, _picked_since(now, [*labels, *unknown], n_open), n_waiting)
+    n_chosen = len(tickets) - n_open - len(rejected) - len(labels) - len(unknown)
+    return Sample(
+        labels, unknown, n_open, max(n_chosen, 0), _picked_since(now, [*labels, *unknown], n_open), n_waiting
+    )
 
 
 def _picked_since(now: Snapshot, rows: list[int], n_open: int) -> float:
