@@ -1,5 +1,6 @@
 """Adopting the labels that came with a table, and saying what was made of them."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from metaal.labels.cells import listed_items, read_cell
 from metaal.labels.conventions import EMPTY_LIST, apparent_task, unlabeled_values
 from metaal.names import counted
 from metaal.spelling import class_key, commonest_first, one_slip_apart, tidy
+from metaal.tables.header import repeats_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -50,16 +52,18 @@ def read_labels(
     options: "tables.ReadOptions | None" = None,
     *,
     text_column: str = "text",
+    known: Sequence[str] = (),
 ) -> LabelColumn:
     """The labels in `column`, with one spelling for each class.
 
     `frame` needs only the label and, for spans, the text, but its other columns' names tell which tool
-    wrote it. If `classes` are declared, any other is refused.
+    wrote it. If `classes` are declared, any other is refused. `known` classes, such as those of earlier
+    rows, are never taken for a gap.
     """
     options = options or tables.ReadOptions()
-    cells = [tables.cell_text(cell).strip() for cell in frame[column].array]
+    cells = _cells(frame, column, target)
     counts = Counter(filter(None, cells))
-    gaps = _gaps(counts, frame, target, classes, options)
+    gaps = _gaps(counts, frame, target, classes or known, options)
     if not classes:
         _check_task(Counter({cell: n for cell, n in counts.items() if cell not in gaps}), column, target)
     cells = ["" if cell in gaps else cell for cell in cells]
@@ -82,8 +86,21 @@ def _holds_lists(cells: "Series") -> bool:
     return any(listed_items(tables.cell_text(cell)) for cell in cells.dropna().array[:1000])
 
 
+def _cells(frame: "DataFrame", column: str, target: "Target") -> list[str]:
+    """Jira writes a row's tags in several columns of one name. Those make one list."""
+    repeats = repeats_of(column, frame.columns) if target.empty_label is not None else []
+    columns = [[tables.cell_text(cell).strip() for cell in frame[name].array] for name in (column, *repeats)]
+    if not repeats:
+        return columns[0]
+    return [json.dumps([*filter(None, tags)]) if any(tags) else "" for tags in zip(*columns, strict=True)]
+
+
 def _gaps(
-    counts: Counter[str], frame: "DataFrame", target: "Target", classes: Sequence[str], options: Any
+    counts: Counter[str],
+    frame: "DataFrame",
+    target: "Target",
+    classes: Sequence[str],
+    options: "tables.ReadOptions",
 ) -> set[str]:
     """The values that stand for no label."""
     from metaal.tables.exports import STATUS

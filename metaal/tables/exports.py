@@ -1,6 +1,5 @@
 """Recognizing what an export wrote, so that it never comes back as a feature."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,6 +9,7 @@ import pandas as pd
 from metaal.names import split_names
 from metaal.spelling import class_key
 from metaal.tables.cells import cell_text
+from metaal.tables.header import repeats_of
 
 PREFIX = "metaal_"
 STATUS = "metaal_status"
@@ -93,12 +93,12 @@ def _copies_of(label: str | None, frame: pd.DataFrame) -> list[str]:
     """Columns that have the label's name and a number, or that agree with it wherever both are filled."""
     if label is None:
         return []
-    numbered = re.compile(rf"{re.escape(str(label))} \d+")
+    repeats = repeats_of(label, frame.columns)
     labeled = frame[[cell_text(cell).strip() != "" for cell in frame[label].array]]
     return [
         name
         for name in frame.columns
-        if numbered.fullmatch(str(name))
+        if name in repeats
         or (name == "predicted" and _predicts(labeled, label))
         or _is_copy(labeled[label], labeled[name])
     ]

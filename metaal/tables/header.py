@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from statistics import mode
 from typing import Any, TypeAlias
@@ -69,6 +69,11 @@ def column_names(header: Sequence[Any], source: object) -> list[str]:
             uses[name] += names[position] in taken
         taken.add(names[position])
     return names
+
+
+def repeats_of(name: str, columns: Iterable[str]) -> list[str]:
+    """The columns that had the same name in the file, and were numbered."""
+    return [column for column in columns if re.fullmatch(rf"{re.escape(str(name))} \d+", str(column))]
 
 
 def rows_per_chunk(width: int) -> int:

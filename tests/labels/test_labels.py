@@ -131,3 +131,20 @@ def test_a_span_outside_its_text_names_the_row():
 
 def test_what_nobody_opened_in_doccano_has_no_label():
     assert adopted([["a"], []], "multilabel", others={"Comments": "[]"}).labels == [["a"], None]
+
+
+def test_tags_in_columns_of_one_name_make_one_list():
+    assert adopted(["a", "b", ""], "multilabel", others={"label 2": ["c", "", ""]}).labels == [
+        ["a", "c"],
+        ["b"],
+        None,
+    ]
+
+
+def test_a_class_of_earlier_rows_is_no_gap():
+    frame = pd.DataFrame({"label": ["NA", "-1", "new"]})
+    assert read_labels(frame, "label", target_named("classification"), known=["NA", "-1"]).labels == [
+        "NA",
+        "-1",
+        "new",
+    ]

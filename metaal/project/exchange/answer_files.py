@@ -24,7 +24,10 @@ COMMA_BEFORE_THREE_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 class AnswerFile:
-    """`label` names the column, or the control of Label Studio, that holds the labels."""
+    """A file of answers for a project.
+
+    `label` names the column, or the control of Label Studio, that holds the labels.
+    """
 
     def __init__(
         self, project: ProjectBase, path: Path, reading: ReadOptions | None = None, label: str | None = None

@@ -16,6 +16,7 @@ from metaal.project.store import history, rows
 from metaal.project.store.classes import Classes
 from metaal.project.store.table import Details
 from metaal.side_columns import cost_values
+from metaal.tables.header import repeats_of
 from metaal.targets import target_named
 
 MAX_ROWS = 5_000_000
@@ -40,6 +41,7 @@ def encode(chunk: pd.DataFrame, layout: Layout, encoder: tables.Encoder, *, own_
 def role_columns(chunk: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """What `store_roles` needs. The others stay, but empty: their names tell which tool wrote the file."""
     needed = {layout.label, layout.suggestions, layout.cost, layout.text, *layout.signals}
+    needed.update(repeats_of(layout.label, chunk.columns) if layout.label else [])
     empty = pd.arrays.SparseArray(np.zeros(len(chunk), bool))
     return pd.DataFrame({name: chunk[name].array if name in needed else empty for name in chunk}, chunk.index)
 
@@ -83,7 +85,9 @@ def _labels(
         return [None] * len(frame), []
     classes, target = Classes(db), target_named(layout.task)
     declared = classes.names if layout.classes_declared else []
-    found = read_labels(frame, column, target, declared, reading, text_column=layout.text or "text")
+    found = read_labels(
+        frame, column, target, declared, reading, text_column=layout.text or "text", known=classes.names
+    )
     for name in found.classes:
         if not classes.find(name):
             classes.add(name)
