@@ -1,5 +1,7 @@
 import io
+import os
 import stat
+import subprocess
 import sys
 from pathlib import Path
 
@@ -184,3 +186,9 @@ def test_two_searches_go_in_and_the_included_records_come_out(metaal, write):
 )
 def test_a_file_gives_the_classes_and_their_descriptions(write, name, text):
     assert named_classes(str(write(text, name))) == {"refund": "wants money, back", "other": None}
+
+
+def test_output_that_is_redirected_on_windows_keeps_every_letter(project, write):
+    command = [sys.executable, "-m", "metaal", "tell", project.path, write("id,label\n000,λάθος\n")]
+    said = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "λάθος" in said.decode()

@@ -52,18 +52,19 @@ def config_path(out: Path) -> Path | None:
 
 
 def _check_replaceable(project: ProjectBase, path: Path) -> None:
-    """A batch that was filled in may be written over too, once its answers are all in the project."""
     if config := config_path(path):
-        outputs.check_replaceable(project, config)
-    if config or outputs.is_replaceable(project, path):
         outputs.check_replaceable(project, path)
-        return
-    refusal, file = (
-        f"{path} exists, and is no batch of this project. {outputs.OVERWRITE}",
-        AnswerFile(project, path),
-    )
+        outputs.check_replaceable(project, config)
+    elif not outputs.is_replaceable(project, path):
+        _check_is_told_batch(project, path)
+
+
+def _check_is_told_batch(project: ProjectBase, path: Path) -> None:
+    """A batch that was filled in may be written over too, once its answers are all in the project."""
+    refusal = f"{path} exists, and is no batch of this project. {outputs.OVERWRITE}"
+    answers, layout = AnswerFile(project, path), project.layout
     try:
-        entries = file.entries()
+        entries = answers.entries(project.state().classes)
         untold = telling.untold(project, entries, file_author(project.author, path))
     except MetaalError as error:
         raise MetaalError(f"{refusal} ({error})") from None
@@ -72,11 +73,8 @@ def _check_replaceable(project: ProjectBase, path: Path) -> None:
             f"{path} has answers that the project doesn't ({untold[0].place}). "
             "Run `metaal tell` on it first, or choose another name."
         )
-    layout = project.layout
-    has_own_columns = set(file.header) <= {layout.id_heading, *layout.shown, layout.label_heading}
-    # A note of the reader means more in the file than the table, such as another sheet or a title.
-    has_more = any("--encoding" not in note for note in file.file.notes)
-    if has_more or not has_own_columns or not telling.were_asked(project, entries):
+    has_other_columns = not set(answers.header) <= {layout.id_heading, *layout.shown, layout.label_heading}
+    if has_other_columns or answers.file.has_other_sheets or not telling.were_asked(project, entries):
         raise MetaalError(refusal)
 
 

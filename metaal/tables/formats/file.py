@@ -34,6 +34,7 @@ class DataFile:
     options: ReadOptions = field(default_factory=ReadOptions)
     notes: list[str] = field(default_factory=list)
     max_rows: int | None = None
+    has_other_sheets: bool = False
 
     def __str__(self) -> str:
         return str(self.path)

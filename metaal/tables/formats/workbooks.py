@@ -44,7 +44,8 @@ def _data_sheet(workbook: CalamineWorkbook, file: DataFile) -> CalamineSheet:
     if not all(_is_notes(sheet, beside=longest) for sheet in others):
         names = ", ".join(sheet.name for sheet in sheets if sheet.height)
         raise MetaalError(f"{file} has data on several sheets ({names}). Choose one with --sheet.")
-    if any(sheet.height for sheet in others):
+    file.has_other_sheets = any(sheet.height for sheet in others)
+    if file.has_other_sheets:
         file.note(f"Of {file.path.name}, the sheet {longest.name!r} was read. Choose another with --sheet.")
     return longest
 
