@@ -21,6 +21,7 @@ from metaal.tables.featurizers.forms import Forms
 from metaal.tables.featurizers.pictures import Pictures
 from metaal.tables.featurizers.pretrained import Embedding, Meaning
 from metaal.tables.frames import as_frame, in_parts, sample_rows, with_names_of
+from metaal.tables.hub_model import HubModel
 from metaal.tables.options import ReadOptions
 from metaal.tables.sentence_model import SentenceModel, load_sentence_model
 
@@ -100,6 +101,13 @@ class Encoder:
         """The default sentence model, if the features come from it."""
         is_used = any(isinstance(featurizer, Meaning) for featurizer in self.featurizers)
         return load_sentence_model() if is_used else None
+
+    @property
+    def word_model(self) -> SentenceModel | HubModel | None:
+        """What gives vectors for the words of a text; None with `embed="none"`."""
+        chosen = [each.model for each in self.featurizers if isinstance(each, Embedding)]
+        default = load_sentence_model() if self.embed is None else self.sentence_model
+        return next((model for model in chosen if "text" in model.contents), default)
 
     @property
     def advice(self) -> str | None:

@@ -1,6 +1,7 @@
 """A Hugging Face model that the user chose with `embed`."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,6 +49,11 @@ class HubModel:
                 batches.append(self._network(content, batch))
                 bar.update(len(batch))
         return np.concatenate(batches)[np.argsort(order)]
+
+    def word_vectors(self, texts: Sequence[Sequence[str]]) -> list[Array]:
+        """For each text, given as a list of its words, a matrix with each word's vector in its context."""
+        shown = tqdm(texts, "Embedding", unit="text", leave=False, delay=1, disable=None)
+        return [self._network.word_vectors(words) for words in shown]
 
     @cached_property
     def _network(self) -> "Network":

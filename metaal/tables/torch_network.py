@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 from transformers.utils import cached_file
@@ -50,6 +52,28 @@ class Network:
         else:
             vectors = _pool_output(tower, output)
         return vectors.cpu().numpy()
+
+    def word_vectors(self, words: Sequence[str]) -> Array:
+        """The mean of each word's tokens in the middle layer. A long text is read in windows."""
+        tokens = self._tokenizer(
+            " ".join(words) or " ",
+            padding=True,
+            truncation=True,
+            max_length=self._max_tokens,
+            return_overflowing_tokens=True,
+            return_offsets_mapping=True,
+            return_tensors="pt",
+        )
+        inputs = {name: tokens[name].to(self.device) for name in ("input_ids", "attention_mask")}
+        with torch.inference_mode():
+            layers = self.towers["text"](**inputs, output_hidden_states=True).hidden_states
+        ends = tokens["offset_mapping"][..., 1].numpy()  # 0 for special tokens and padding
+        states = layers[len(layers) // 2].cpu().numpy()
+        word_ends = np.cumsum([len(word) + 1 for word in words])
+        owners = np.searchsorted(word_ends, ends[ends > 0], side="right")
+        sums = np.zeros((len(words) + 1, states.shape[-1]), np.float32)
+        np.add.at(sums, owners, states[ends > 0])
+        return (sums / np.maximum(np.bincount(owners, minlength=len(sums)), 1)[:, None])[:-1]
 
     def _tokens(self, texts: list[str]) -> Any:
         return self._tokenizer(

@@ -41,7 +41,10 @@ def test_it_finds_entities_in_new_texts(taught, annotated):
     assert taught.predictor.score(texts[400:], labels[400:]) == pytest.approx(f1)
 
 
-def test_word_vectors_find_names_that_no_label_has():
+@pytest.mark.parametrize("embed", [None, "sentence-transformers/all-MiniLM-L6-v2"])
+def test_word_vectors_find_names_that_no_label_has(embed):
+    if embed:
+        pytest.importorskip("transformers")
     things = {
         "animal": ["dog", "cat", "horse", "cow", "pig", "goat", "rabbit", "wolf", "sheep", "deer"],
         "city": [
@@ -60,9 +63,11 @@ def test_word_vectors_find_names_that_no_label_has():
     rows = [(names[i], kind) for i in range(10) for kind, names in things.items()]
     texts = [f"they spoke about {name} all day" for name, _ in rows]
     labels = [[span(17, 17 + len(name), kind)] for name, kind in rows]
-    loop = metaal.Loop(texts[:12], task="entities")
+    loop = metaal.Loop(texts[:12], task="entities", embed=embed)
     loop.tell(range(12), labels[:12])
     assert loop.predict(texts[12:]).tolist() == labels[12:]
+    empty, long = loop.predict(["", "we were bored . " * 90 + texts[-1]])
+    assert (empty, long[-1]) == ([], span(16 * 90 + 17, 16 * 90 + 22, "city"))
 
 
 @given(st.lists(st.sampled_from(["😀", "e\u0301", " ", "\n", "北", "Kuma", "dalo", "."]), max_size=12))

@@ -10,16 +10,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from metaal.arrays import Array
+from metaal.arrays import Array, Rows
 from metaal.compiled import compiled
 from metaal.data import Data
 from metaal.learners.entities import bio
 from metaal.learners.entities.chain import loss_gradients
 from metaal.learners.entities.sentences import N_HASHES, TEMPLATE_WEIGHTS, Sentences
-from metaal.learners.entities.texts import texts_of, uses_word_vectors
+from metaal.learners.entities.texts import texts_of
 from metaal.learners.evidence import Evidence
 from metaal.learners.parts import fixed_order
 from metaal.storage import storable
+from metaal.words import count_words
 
 EPOCHS = 6
 STEP, TRANSITION_STEP = 0.3, 0.1
@@ -40,12 +41,11 @@ class ConditionalRandomField:
         self.random_state = random_state
 
     def fit(self, evidence: Evidence) -> Self:
-        self.pretrained_ = uses_word_vectors(evidence.data)
-        self.center_, self.whitener_ = _whitening(evidence.data, self.pretrained_)
-        sentences = self.read(texts_of(evidence.data)[evidence.rows])
+        self.center_, self.whitener_ = _whitening(evidence.data)
+        sentences = Sentences.of(evidence.data, evidence.rows)
         self.hashes_, numbers = np.unique(sentences.hashes, return_inverse=True)
         states = bio.states_of_texts(evidence.y, sentences.offsets_by_text())
-        values = TEMPLATE_WEIGHTS * np.float32(1 if self.pretrained_ else SPELLING_ALONE)
+        values = TEMPLATE_WEIGHTS * np.float32(1 if len(self.center_) else SPELLING_ALONE)
         vectors = np.column_stack([self.whitened(sentences.vectors()), np.ones(len(states), np.float32)])
         examples = _Examples(vectors, numbers.reshape(len(states), len(values)), values, states)
 
@@ -57,9 +57,6 @@ class ConditionalRandomField:
         self.intercepts_ = dense[-1] - self.center_ @ self.vector_weights_
         self.spelling_weights_, self.spelling_values_ = spelling, values
         return self
-
-    def read(self, texts: Any) -> Sentences:
-        return Sentences.of(texts, self.pretrained_)
 
     def whitened(self, vectors: Array) -> Array:
         return (vectors - self.center_) @ self.whitener_
@@ -137,19 +134,27 @@ def _steps(sentences: Sentences, states: Array, rng: np.random.Generator) -> Arr
 _whitenings: "WeakKeyDictionary[Data, tuple[Array, Array]]" = WeakKeyDictionary()
 
 
-def _whitening(data: Data, pretrained: bool) -> tuple[Array, Array]:
+def _whitening(data: Data) -> tuple[Array, Array]:
     """The center of the pool's word vectors, and a matrix that damps their strongest directions.
 
     The columns are the principal directions, from the strongest to the weakest.
     """
-    if not pretrained:
-        return np.zeros(0, np.float32), np.zeros((0, 0), np.float32)
     if data not in _whitenings:
-        texts = texts_of(data)[fixed_order(len(data))]
-        enough = np.searchsorted(np.cumsum([len(text.split()) for text in texts[:1000]]), WORDS_TO_WHITEN)
-        vectors = Sentences.of([*texts[: enough + 1], "a word"], pretrained).vectors()
-        variances, directions = np.linalg.eigh(np.cov(vectors, rowvar=False))
-        damping = 1 / (variances + variances.mean())
+        vectors = Sentences.of(data, _typical_rows(data)).vectors()
+        centered = (vectors - vectors.mean(0)).astype(float)
+        variances, directions = np.linalg.eigh(centered.T @ centered / len(vectors))
+        variances += 1e-6
+        damping = 1 / (variances + variances.sum() / max(len(variances), 1))
         whitener = directions * np.sqrt(damping / (damping @ variances)) * VECTOR_LENGTH
         _whitenings[data] = vectors.mean(0), whitener[:, ::-1].astype(np.float32, order="C")
     return _whitenings[data]
+
+
+def _typical_rows(data: Data) -> Rows:
+    """Random rows that have `WORDS_TO_WHITEN` words between them, if all rows do."""
+    rows, texts, n_words = fixed_order(len(data)), texts_of(data), 0
+    for position, row in enumerate(rows):
+        n_words += count_words(texts[row])
+        if n_words >= WORDS_TO_WHITEN:
+            return rows[: position + 1]
+    return rows

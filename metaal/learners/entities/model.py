@@ -10,7 +10,7 @@ from metaal.data import Data
 from metaal.learners.entities import bio
 from metaal.learners.entities.chain import all_marginals, viterbi
 from metaal.learners.entities.sentences import TEMPLATE_WEIGHTS, Sentences
-from metaal.learners.entities.texts import texts_of, uses_word_vectors
+from metaal.learners.entities.texts import texts_of
 from metaal.learners.model import Model
 from metaal.learners.parts import PartsModel, fixed_order
 from metaal.parts import Parts
@@ -32,14 +32,14 @@ class EntityModel(PartsModel):
 
     def predict(self, data: Data, rows: Rows) -> Array:
         spans: list[Array] = []
-        for sentences in self._read(data, rows):
+        for sentences in _in_pieces(data, rows):
             states, _ = viterbi(self._scores_of(sentences), self._transitions, sentences.bounds)
             spans += bio.spans_of(states, sentences.offsets, sentences.bounds)
         return np.fromiter(spans, object, len(spans))
 
     def parts(self, data: Data, rows: Rows) -> Parts:
         marginals, lengths = [np.empty((0, len(self._transitions)), np.float32)], [np.empty(0, np.intp)]
-        for sentences in self._read(data, rows):
+        for sentences in _in_pieces(data, rows):
             marginals.append(
                 all_marginals(self._scores_of(sentences), self._transitions, sentences.bounds)[0]
             )
@@ -52,7 +52,7 @@ class EntityModel(PartsModel):
 
     def log_confidence(self, data: Data, rows: Rows) -> Array:
         confidences = [np.empty(0)]
-        for sentences in self._read(data, rows):
+        for sentences in _in_pieces(data, rows):
             chain = self._scores_of(sentences), self._transitions, sentences.bounds
             log_probabilities = viterbi(*chain)[1] - all_marginals(*chain)[1]
             confidences.append(log_probabilities / np.maximum(sentences.lengths, 1))
@@ -61,7 +61,7 @@ class EntityModel(PartsModel):
     def likelihood(self, data: Data, y: Array) -> Array:
         """The probability of each row's whole label."""
         labels, likelihoods = iter(y), [np.empty(0)]
-        for sentences in self._read(data, np.arange(len(data))):
+        for sentences in _in_pieces(data, np.arange(len(data))):
             states = bio.states_of_texts(islice(labels, len(sentences.lengths)), sentences.offsets_by_text())
             scores, chain = self._scores_of(sentences), (self._transitions, sentences.bounds)
             is_told = states[:, None] == np.arange(scores.shape[1])
@@ -73,7 +73,7 @@ class EntityModel(PartsModel):
         """The entities of `y` that it finds, and all that it claims. A close call counts in part."""
         shares = self.parts(data, np.arange(len(data))).proba ** SHARPENING
         shares /= shares.sum(1, keepdims=True)
-        states = bio.states_of_texts(y, self.estimator.read(texts_of(data)).offsets_by_text())
+        states = bio.states_of_texts(y, Sentences.of(data, np.arange(len(data))).offsets_by_text())
         inside = np.flatnonzero(states)
         weakest_links = np.minimum.reduceat(
             shares[inside, states[inside]], np.flatnonzero(states[inside] % 2)
@@ -83,7 +83,7 @@ class EntityModel(PartsModel):
     def line_vectors(self, data: Data, rows: Rows, lines: Array) -> Array:
         """The main directions of each word's vector, beside a count sketch of its spelling features."""
         distinct, positions = np.unique(rows, return_inverse=True)
-        sentences = self.estimator.read(texts_of(data)[distinct])
+        sentences = Sentences.of(data, distinct)
         words = sentences.bounds[positions] + lines
         halves, signs = np.divmod(sentences.hashes[words], 2)
         sketch = np.zeros((len(words), SPELLING_COLUMNS), np.float32)
@@ -97,16 +97,6 @@ class EntityModel(PartsModel):
 
     def _scores_of(self, sentences: Sentences) -> Array:
         return self.estimator.scores(sentences) / np.float32(TEMPERATURE)
-
-    def _read(self, data: Data, rows: Rows) -> Iterator[Sentences]:
-        """In pieces, which bounds the memory."""
-        texts = texts_of(data)[rows]
-        pieces = np.cumsum([len(text) + 1 for text in texts]) // CHARACTERS_AT_ONCE
-        return (
-            self.estimator.read(piece)
-            for piece in np.split(texts, np.flatnonzero(np.diff(pieces)) + 1)
-            if len(piece)
-        )
 
 
 @storable("no_entities")
@@ -129,4 +119,11 @@ class NoEntities(Model):
 def read_ahead(data: Data) -> None:
     """Encode the words of the rows that the policy will score first."""
     rows = fixed_order(len(data))[: EntityModel.rows_per_round + ROWS_AHEAD]
-    Sentences.of(texts_of(data)[rows], uses_word_vectors(data))
+    Sentences.of(data, rows)
+
+
+def _in_pieces(data: Data, rows: Rows) -> Iterator[Sentences]:
+    """Small pieces bound the memory, and stay in the processor's cache."""
+    numbers = np.cumsum([len(text) + 1 for text in texts_of(data)[rows]]) // CHARACTERS_AT_ONCE
+    pieces = np.split(rows, np.flatnonzero(np.diff(numbers)) + 1)
+    return (Sentences.of(data, piece) for piece in pieces if len(piece))

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from metaal.arrays import Array
+from metaal.arrays import Array, Rows
+from metaal.data import Data
+from metaal.learners.entities.texts import texts_of
 from metaal.words import word_spans
 
 N_HASHES = 2**20
@@ -27,14 +29,19 @@ TEMPLATES = [
 TEMPLATE_WEIGHTS = np.array([weight for _, _, weight in TEMPLATES], np.float32)
 VECTOR_STEP = np.float32(1 / 512)
 """Vectors are kept as 16-bit multiples of this, which halves their memory."""
-REMEMBERED_WORDS = 1_000_000
-"""About 800 MB with the pretrained vectors."""
+REMEMBERED_BYTES = 800_000_000
+"""About a million words with the default model's vectors."""
 
 
 class _Sentence(NamedTuple):
     offsets: Array
     hashes: Array
     vectors: Array
+
+    @property
+    def n_bytes(self) -> int:
+        """With about as much as Python's objects take."""
+        return 1000 + sum(array.nbytes for array in self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +51,9 @@ class Sentences:
     sentences: list[_Sentence]
 
     @classmethod
-    def of(cls, texts: Sequence[str], pretrained: bool) -> "Sentences":
-        """Without `pretrained`, the vectors have no columns."""
-        return cls(_MEMORY.sentences(texts, pretrained))
+    def of(cls, data: Data, rows: Rows) -> "Sentences":
+        """If the encoder has no pretrained model, the vectors have no columns."""
+        return cls(_MEMORY.sentences(texts_of(data)[rows].tolist(), data.encoder.word_model))
 
     @cached_property
     def lengths(self) -> Array:
@@ -78,34 +85,33 @@ class _Memory:
     """The texts that were used last. Encoding a text takes a hundred times as long as tagging it."""
 
     def __init__(self) -> None:
-        self._recent: OrderedDict[tuple[str, bool], _Sentence] = OrderedDict()
-        self._n_words = 0
+        self._recent: OrderedDict[tuple[str, str], _Sentence] = OrderedDict()
+        self._n_bytes = 0
         self._lock = threading.Lock()
 
-    def sentences(self, texts: Sequence[str], pretrained: bool) -> list[_Sentence]:
+    def sentences(self, texts: Sequence[str], model: Any) -> list[_Sentence]:
+        source = str(model)
         with self._lock:
-            new = [text for text in dict.fromkeys(texts) if (text, pretrained) not in self._recent]
-            for text, sentence in zip(new, _encoded(new, pretrained), strict=True):
-                self._recent[text, pretrained] = sentence
-                self._n_words += len(sentence.offsets)
+            new = [text for text in dict.fromkeys(texts) if (text, source) not in self._recent]
+            for text, sentence in zip(new, _encoded(new, model), strict=True):
+                self._recent[text, source] = sentence
+                self._n_bytes += sentence.n_bytes
             for text in texts:
-                self._recent.move_to_end((text, pretrained))
-            sentences = [self._recent[text, pretrained] for text in texts]
-            while self._n_words > REMEMBERED_WORDS:
-                self._n_words -= len(self._recent.popitem(last=False)[1].offsets)
+                self._recent.move_to_end((text, source))
+            sentences = [self._recent[text, source] for text in texts]
+            while self._n_bytes > REMEMBERED_BYTES:
+                self._n_bytes -= self._recent.popitem(last=False)[1].n_bytes
         return sentences
 
 
 _MEMORY = _Memory()
 
 
-def _encoded(texts: list[str], pretrained: bool) -> list[_Sentence]:
+def _encoded(texts: list[str], model: Any) -> list[_Sentence]:
     offsets = [word_spans(text) for text in texts]
     words = [[text[start:end] for start, end in spans] for text, spans in zip(texts, offsets, strict=True)]
-    if pretrained and texts:
-        from metaal.tables.sentence_model import load_sentence_model
-
-        vectors = load_sentence_model().word_vectors(words)
+    if model is not None and texts:
+        vectors = model.word_vectors(words)
     else:
         vectors = [np.empty((len(spans), 0)) for spans in offsets]
     return [
@@ -115,7 +121,7 @@ def _encoded(texts: list[str], pretrained: bool) -> list[_Sentence]:
 
 
 def _as_steps(vectors: Array) -> Array:
-    return np.round(vectors / VECTOR_STEP).astype(np.int16)
+    return np.round(vectors / VECTOR_STEP).clip(-32767, 32767).astype(np.int16)
 
 
 def _template_hashes(words: list[str]) -> Array:

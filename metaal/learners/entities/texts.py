@@ -31,11 +31,6 @@ def texts_of(data: Data) -> Array:
     return _known[data]
 
 
-def uses_word_vectors(data: Data) -> bool:
-    """They come from the default sentence model only."""
-    return data.encoder.embed is None
-
-
 def text_column(encoder: Any) -> str:
     """The column named `text`, or else the only one that can hold it."""
     named = [column.name for column in encoder.columns if column.name.casefold() == "text"]
