@@ -6,17 +6,24 @@ import numpy as np
 
 from metaal.arrays import Array, in_columns, row_softmax
 from metaal.features import FeatureSet, Group, shared
-from metaal.features.classes import situation
+from metaal.features.classes import CLASS_FEATURES
 from metaal.features.classes.context import ClassContext, ClassShortlister
-from metaal.features.classes.novelty import NOVELTY, REJECTIONS
+from metaal.features.classes.novelty import REJECTIONS
 from metaal.features.classes.uncertainty import UNCERTAINTY
+from metaal.features.feature import Feature
 from metaal.features.gains import Coverage, relative
 from metaal.learners.suggestions.corrector import Corrector, suggested_classes
 from metaal.learners.suggestions.trust import Clues
 
+
+def _of_classes(*names: str) -> list[Feature]:
+    return [CLASS_FEATURES.feature(name) for name in names]
+
+
 SUSPICION = Group("suspicion", "its label may well be wrong")
 TRUST = Group("trust", "shows how far to trust suggestions like it")
-CHECKS = Group("checks")
+VARIETY = Group("variety", "unlike the other picks", _of_classes("pick_distance", "same_class_picks"))
+CHECKS = Group("checks", features=_of_classes("position", "labels"))
 
 
 class Verdicts(NamedTuple):
@@ -143,10 +150,6 @@ def mean_error_chance(context: ClassContext) -> float:
     return 4 * float(context.weights @ verdicts(context).error_chance)
 
 
-for reused in (situation.position, situation.labels):
-    CHECKS.feature(follows_picks=True)(reused)
-
-_DISTANCES = Group(NOVELTY.name, NOVELTY.reason, [one for one in NOVELTY.features if "pick" in one.name])
 SUGGESTION_FEATURES = FeatureSet.of(
-    ClassShortlister, SUSPICION, UNCERTAINTY, TRUST, _DISTANCES, REJECTIONS, CHECKS
+    ClassShortlister, SUSPICION, UNCERTAINTY, TRUST, VARIETY, REJECTIONS, CHECKS
 )

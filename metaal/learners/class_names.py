@@ -11,9 +11,9 @@ from metaal.points import unit_length
 from metaal.storage import storable
 
 ROUNDS = 2
-NAME_WEIGHT = 0.6
-"""Of a class's name in its prototype, against 1 for the mean of the rows that it attracts."""
-ATTRACTION_TEMPERATURE, TEMPERATURE = 0.035, 0.07
+NAME_WEIGHT, LABEL_WEIGHT = 0.6, 0.3
+"""Of a class's name and of each labeled row in its prototype, against 1 for the rows that it attracts."""
+ATTRACTION_TEMPERATURE, TEMPERATURE = 0.035, 0.1
 USUAL_WEIGHT, WEIGHT_SPREAD = 0.15, 0.3
 """The prior of the names' weight. It is low, since names that mislead must do no harm."""
 
@@ -23,26 +23,30 @@ class NamePrior:
     """Compares a row with a prototype of each class.
 
     A name is not written like the rows, so each prototype moves from its name toward the unlabeled rows
-    that are nearest to it, in a few rounds of soft k-means.
+    that are nearest to it, in a few rounds of soft k-means. `labeled_sums` holds the sum of each class's
+    labeled rows, if these are to pull on it too.
     """
 
-    def __init__(self, names: Array, sample: Array) -> None:
-        names, sample = unit_length(names), unit_length(sample)
-        self.center, self.prototypes = sample.mean(0), names
-        has_name = names.any(1, keepdims=True)
+    def __init__(self, names: Array, sample: Array, labeled_sums: Array | float = 0) -> None:
+        self.names, sample = unit_length(names), unit_length(sample)
+        self.center, pull_of_labels = sample.mean(0), LABEL_WEIGHT * labeled_sums
+        self.prototypes = unit_length(self.names + pull_of_labels)
+        is_known = self.prototypes.any(1, keepdims=True)
         for _ in range(ROUNDS):
-            shares = row_softmax(self._similarities(sample) / ATTRACTION_TEMPERATURE)
-            self.prototypes = has_name * unit_length(NAME_WEIGHT * names + unit_length(shares.T @ sample))
+            shares = row_softmax((sample - self.center) @ self.prototypes.T / ATTRACTION_TEMPERATURE)
+            attracted = unit_length(shares.T @ sample)
+            self.prototypes = is_known * unit_length(NAME_WEIGHT * self.names + attracted + pull_of_labels)
+
+    def guided(self, sample: Array, labeled: Array, is_of_class: Array) -> "NamePrior":
+        """With the labeled rows beside the names, so that a label also speaks for the rows around it."""
+        return NamePrior(self.names, sample, is_of_class.T.astype(np.float32) @ unit_length(labeled))
 
     def predict(self, scaled: Array) -> Array:
         """Like the centered probabilities of the classes, but unlikely ones stay in order."""
-        similarities = self._similarities(scaled)
+        # Measured from the center, so that no class is near to all rows.
+        similarities = (unit_length(scaled) - self.center) @ self.prototypes.T
         scores = 0.8 * row_softmax(similarities / TEMPERATURE) + 0.2 * similarities
         return scores - scores.mean(1, keepdims=True)
-
-    def _similarities(self, scaled: Array) -> Array:
-        """Measured from the center, so that no class is near to all rows."""
-        return (unit_length(scaled) - self.center) @ self.prototypes.T
 
 
 def name_weight(errors: Array, name_errors: Array) -> float:

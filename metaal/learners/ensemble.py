@@ -132,13 +132,15 @@ def _fit_process(
     process = KernelRegression.tuned(X, targets, rng, groups, representation.by_angle)
     if names is None:
         return Fit(ProcessMember(process, None, 0.0), process.fit(X, targets, rng))
+    guided = names.guided(representation.landmarks.sample, columns.plain, targets > 0)
     # The process is linear in its targets, so one fit serves for any weight of the names.
-    both = np.hstack([targets, names.predict(columns.plain)])
-    errors, name_errors = np.hsplit(both - process.fit(X, both, rng), 2)
+    stacked = np.hstack([targets, names.predict(columns.plain), guided.predict(columns.plain)])
+    errors, name_errors, _ = np.hsplit(stacked - process.fit(X, stacked, rng), 3)
+    # The guided prototypes have seen the labels, so only the names alone can be judged by them.
     weight = name_weight(errors, name_errors)
-    of_targets, of_names = np.hsplit(process.coefficients, 2)
-    process.coefficients = of_targets - weight * of_names
-    return Fit(ProcessMember(process, names, weight), targets - errors + weight * name_errors)
+    of_targets, _, of_guided = np.hsplit(process.coefficients, 3)
+    process.coefficients = of_targets - weight * of_guided
+    return Fit(ProcessMember(process, guided, weight), targets - errors + weight * name_errors)
 
 
 def _fit_forest(X: Array, targets: Array, seed: int) -> Fit:
