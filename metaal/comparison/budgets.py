@@ -22,16 +22,17 @@ def plan_budget(
     """The axis of the learning curves, and about how many rows its budget buys."""
     if is_search and budget is None and datasets[0].cost is None:
         return Axis.of_share_read(), MOST_ROWS_SEARCHED
-    prices = [dataset.prices for dataset in datasets]
-    if all(its is None for its in prices):
+    priced = [prices for dataset in datasets if (prices := dataset.prices) is not None]
+    if not priced:
         labels = USUAL_LABELS if budget is None else whole_number(_as_int(budget), "The budget", 1)
         _check_batch(batch_size, labels)
         return Axis.of_labels(labels, batch_size, max(map(len, datasets))), labels
-    if any(its is None for its in prices):
+    if len(priced) < len(datasets):
         raise MetaalError("Only some of the datasets have a cost. Give one for all of them, or for none.")
     check_amount(budget, "The budget")
-    mean_price = float(np.mean([np.mean(its) for its in prices if its is not None]))
-    total = float(f"{USUAL_LABELS * mean_price:.2g}") if budget is None else budget
+    mean_price = float(np.mean([its.mean() for its in priced]))
+    usual = max(its.sum() for its in priced) if is_search else float(f"{USUAL_LABELS * mean_price:.2g}")
+    total = float(usual if budget is None else budget)
     labels = int(np.ceil(total / mean_price))
     _check_batch(batch_size, labels)
     # The only price that a row has without a column for it is the number of its words.

@@ -113,7 +113,7 @@ def compare(
         progress: Whether to show a progress bar in a terminal.
         on_read: Is called, before the runs begin, with the text that says how the datasets were read.
     """
-    make_job(task, find=find, recall=recall, stop=stop)
+    make_job(task, find=find, recall=recall, stop=stop)  # Checks the recall, which a run must read on past.
     job = make_job(task, suggestions=suggestions is not None, find=find, stop=stop).with_features(features)
     search = None if find is None else Search(recall or USUAL_RECALL, stop)
     seeds = whole_number(seeds, "The number of seeds", 1)
@@ -180,7 +180,7 @@ def _small_pools(runs: pd.DataFrame, protocol: Protocol) -> Iterator[str]:
     axis = protocol.axis
     spent = runs.groupby(["dataset", "seed"], sort=False)[axis.column].max()
     least = spent.groupby("dataset", sort=False).min()
-    if short := list(least.index[least < axis.end]):
+    if protocol.search is None and (short := list(least.index[least < axis.end])):
         yield (
             f"The pool of {listed(short)} ran out before {axis.amount(axis.end)}. Every strategy then has "
             "the same labels, which shrinks the differences; a smaller budget shows them better."

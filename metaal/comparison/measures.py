@@ -63,6 +63,12 @@ def gather_measures(metric: MetricLike | None, objective: Objective, dataset: Da
 def _measure(name: str, metric: MetricLike, objective: Objective, dataset: Dataset) -> Measure:
     if isinstance(metric, str) and metric in objective.rewards:
         return Measure(name, metric)
-    perfect, by_chance = objective.extremes(metric, dataset.y, dataset.class_names)
+    try:
+        perfect, by_chance = objective.extremes(metric, dataset.y, dataset.class_names)
+    except (TypeError, ValueError) as error:
+        raise MetaalError(
+            f"{name} fails on the labels of {dataset.name}: {error} The metric must be a function of "
+            "(y_true, y_predicted), and not a scorer. Set its other arguments with functools.partial."
+        ) from error
     is_score = perfect >= by_chance
     return Measure(name, metric, 1 if is_score else -1, is_share=is_score and isclose(perfect, 1))

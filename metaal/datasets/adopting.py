@@ -65,6 +65,8 @@ def adopt_suggestions(cells: pd.Series, labels: AdoptedLabels) -> tuple[Array, s
 
 def _own_values(names: list[str], table: LabeledTable) -> dict[str, Any]:
     """Each class as the user knows it, which is what their own metric must be given."""
+    if not table.is_typed and set(map(str.lower, names)) == {"false", "true"}:
+        return {name: name.lower() == "true" for name in names}
     if not table.is_typed:
         are_whole = all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names)
         return {name: int(name) if are_whole else name for name in names}

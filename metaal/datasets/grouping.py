@@ -1,12 +1,13 @@
 """Which rows stay on one side of a split: the user's groups, rows with one id, and copies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from metaal.arrays import Array
 from metaal.datasets.copies import find_copies, in_groups, joined
+from metaal.datasets.dataset import Dataset
 from metaal.errors import MetaalError
 from metaal.names import counted
 from metaal.spelling import tidy
@@ -38,6 +39,14 @@ def find_groups(X: Array, y: Array, group: pd.Series | None) -> tuple[Array | No
             "Copies in different groups count as different cases, as they would join most groups.",
         ]
     return both, [*notes, "So do groups that have copies of a row in common."]
+
+
+def few_groups_warnings(dataset: Dataset) -> Iterator[str]:
+    if dataset.groups is not None and (count := len(np.unique(dataset.groups))) < FEW_GROUPS:
+        yield (
+            f"{dataset.name} has only {count} groups, so its splits repeat each other, "
+            "and the results may not hold for other groups."
+        )
 
 
 def shared_id(ids: Iterable[pd.Series]) -> pd.Series | None:

@@ -39,7 +39,7 @@ class LabeledTable:
 def read_labeled(data: Any, label: str, target: Target, reading: ReadOptions) -> LabeledTable:
     """`data` is an `Origin`, a DataFrame or a tuple `(X, y)`."""
     if isinstance(data, tuple):
-        return _from_pair(*data, reading)
+        return _from_pair(data[0], data[1], reading)
     if not isinstance(data, Origin):
         return _from_source(Source(data, reading), label, target)
     if not isinstance(data.place, Path):
@@ -68,7 +68,7 @@ def _from_pair(X: Any, y: Any, reading: ReadOptions) -> LabeledTable:
         # As in `Loop.tell`, a number in an array is a label, even if it is -1.
         reading = replace(reading, unlabeled=())
     if not data.is_table:
-        return LabeledTable(labels.to_frame("label"), "label", reading, numbers=_dense_numbers(data))
+        return LabeledTable(labels.to_frame("y"), "y", reading, numbers=_dense_numbers(data))
     table = data.table()
     frame = Source(table.set_axis(["text"], axis=1) if list(table) == [0] else table).table()
     label = free_name("y", list(frame))

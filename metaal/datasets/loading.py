@@ -97,7 +97,7 @@ def _load(name: str, source: Any, label: str, preparation: Preparation, reading:
         dataset = preparation.dataset(name, read_labeled(source, label, target, reading))
     else:
         raise MetaalError(
-            f"A {type(source).__name__} is no {target.name} dataset. Give a file, a folder, a name, "
+            f"This {type(source).__name__} is no {target.name} dataset. Give a file, a folder, a name, "
             f"a tuple (X, y), or a DataFrame with the labels in {label!r}."
         )
     _refuse_classes_of_one_row(dataset)

@@ -13,7 +13,7 @@ from metaal.datasets.adopting import AdoptedLabels, adopt_labels, adopt_suggesti
 from metaal.datasets.copies import first_of_each
 from metaal.datasets.dataset import Dataset, one_number_each
 from metaal.datasets.giveaways import labels_by_another_name, sole_predictors
-from metaal.datasets.grouping import find_groups, shared_id
+from metaal.datasets.grouping import few_groups_warnings, find_groups, shared_id
 from metaal.datasets.labeled_tables import LabeledTable
 from metaal.datasets.roles import Roles, cells_of
 from metaal.errors import MetaalError
@@ -43,15 +43,15 @@ class Preparation:
         dataset, side_notes = self._with_side_columns(dataset, table.frame, labels)
         dataset, group_notes = self._with_groups(dataset, table.frame, labels.rows)
         notes = [*_column_notes(dataset, left_out), *labels.notes, *table.notes, *side_notes, *group_notes]
-        return replace(dataset, summary="\n".join(notes), warnings=tuple(_giveaway_warnings(dataset)))
+        warnings = (*_giveaway_warnings(dataset), *few_groups_warnings(dataset))
+        return replace(dataset, summary="\n".join(notes), warnings=warnings)
 
     def _left_out(self, table: LabeledTable, labels: AdoptedLabels) -> dict[str, str]:
         """The columns that the learner must not see, each with the reason."""
         if table.numbers is not None and self.roles.ignore:
             raise MetaalError("`ignore` names columns of a table, and X is none. Drop them from X instead.")
         reasons = dict.fromkeys(table.for_people, "it is for people to read")
-        reasons |= non_features(table.frame, table.label) | self.roles.reasons(table.frame)
-        reasons.pop(table.label, None)
+        reasons |= non_features(table.frame, table.label) | self.roles.reasons(table.frame, table.label)
         rest = table.frame.drop(columns=[table.label, *reasons]).iloc[labels.rows]
         renamings = labels_by_another_name(rest, one_number_each(labels.y))
         if len(renamings) < rest.shape[1]:
@@ -66,7 +66,7 @@ class Preparation:
             X = table.numbers if len(y) == len(table.numbers) else table.numbers[labels.rows]
             return Dataset(name, X, y, kind, classes)
         cells = table.frame.drop(columns=[table.label, *left_out])
-        reading = {"date_order": table.reading.date_order, "decimal": table.reading.decimal}
+        reading: dict[str, Any] = {"date_order": table.reading.date_order, "decimal": table.reading.decimal}
         # Fitted to the unlabeled rows too, among which a row counter has no gaps.
         encoder = Encoder(**self.job.encoder_arguments(self.embed), **reading).fit(cells)
         cells = cells.iloc[labels.rows]

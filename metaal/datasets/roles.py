@@ -32,7 +32,7 @@ class Roles:
             return {str(name): values for name, values in self.signals.items()}
         return {name: name for name in one_or_more(self.signals or ())}
 
-    def reasons(self, frame: pd.DataFrame) -> dict[str, str]:
+    def reasons(self, frame: pd.DataFrame, label: str) -> dict[str, str]:
         """Why each of the named columns is no feature. One that the table lacks is refused."""
         named = [(name, "ignored") for name in self.ignore]
         named += [(name, "a signal") for name in self.signals_by_name.values()]
@@ -41,6 +41,10 @@ class Roles:
         reasons = {name: reason for name, reason in named if isinstance(name, str)}
         for name in reasons.keys() - set(frame.columns):
             raise unknown("column", name, list(frame.columns))
+        if reasons.pop(label, "ignored") != "ignored":
+            raise MetaalError(
+                f"The column {label!r} holds the labels, which a simulation must hide. Name another."
+            )
         return reasons
 
 

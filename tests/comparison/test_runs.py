@@ -132,9 +132,12 @@ def test_an_own_metric_gets_the_users_labels_and_decides_the_table():
     assert "Score: top_recall" in str(comparison)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet"])
-def test_a_metric_of_scikit_learn_finds_its_positive_class_in_a_file(tmp_path, suffix):
-    write_table(pd.DataFrame(X, columns=list("abcdef")).assign(label=y % 2), tmp_path / f"rows.{suffix}")
+@pytest.mark.parametrize(("suffix", "kind"), [("csv", int), ("csv", bool), ("parquet", int)])
+def test_a_metric_of_scikit_learn_finds_its_positive_class_in_a_file(tmp_path, suffix, kind):
+    write_table(
+        pd.DataFrame(X, columns=list("abcdef")).assign(label=(y % 2).astype(kind)),
+        tmp_path / f"rows.{suffix}",
+    )
     assert 0.1 < compare(tmp_path / f"rows.{suffix}", metric=metrics.f1_score).table["score"].min() < 1
 
 
@@ -296,6 +299,9 @@ def test_the_numbers_are_the_same_on_one_worker_two_and_a_cluster():
         ({"flaw": "junky"}, "Did you mean 'junk'"),
         ({"task": "ranking"}, "no task"),
         ({"metric": "rmse"}, "no classification metric"),
+        ({"metric": metrics.f1_score}, "f1_score fails on the labels of blobs.*multiclass"),
+        ({"metric": metrics.get_scorer("accuracy")}, "not a scorer"),
+        ({"data": pd.DataFrame(X).assign(label=y), "signals": "label"}, "must hide"),
         ({"target": 90}, "fraction"),
         ({"label_price": 1}, "and of an error"),
         ({"label_price": float("nan"), "error_price": 1}, "above 0"),
