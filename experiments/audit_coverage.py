@@ -87,12 +87,14 @@ def run(table, seed, habit="plain", budget=TARGET_BUDGET, **settings):
     }
 
 
-def simulate(table, runs, habits, rng, **settings):
-    level = run(table, rng.integers(2**31), budget=400, **settings)["truth"]
-    for habit in habits * runs:
+def simulate(table, habits, with_targets, rng, **settings):
+    """A run for each entry of `habits`, or two."""
+    level = with_targets and run(table, rng.integers(2**31), budget=400, **settings)["truth"]
+    for habit in habits:
         yield run(table, rng.integers(2**31), habit, budget=rng.choice(BUDGETS), **settings)
-        target = min(level + rng.uniform(-0.15, 0.01), 0.99)
-        yield run(table, rng.integers(2**31), habit, target=target, **settings)
+        if with_targets:
+            target = min(level + rng.uniform(-0.15, 0.01), 0.99)
+            yield run(table, rng.integers(2**31), habit, target=target, **settings)
 
 
 def main():
@@ -102,13 +104,15 @@ def main():
         "--runs", type=int, default=10, help="for each table and habit, with a target and without"
     )
     options.add_argument("--habits", nargs="+", choices=HABITS, default=HABITS)
+    options.add_argument("--targets", action=argparse.BooleanOptionalAction, default=True)
     options.add_argument("--strategy", default="margin")
     options.add_argument("--learner", default="logistic")
     args, rng = options.parse_args(), np.random.default_rng(0)
     settings = {"strategy": args.strategy, "learner": args.learner}
 
     tables = (with_hardness(read_table(path)) for path in args.data)
-    runs = [run for table in tables for run in simulate(table, args.runs, args.habits, rng, **settings)]
+    habits = args.habits * args.runs
+    runs = [run for table in tables for run in simulate(table, habits, args.targets, rng, **settings)]
     by_stop = pd.DataFrame(runs).drop(columns="truth").groupby(["habit", "stop"])
     print(by_stop.mean().astype(float).round(3).assign(runs=by_stop.size()).to_string())
 

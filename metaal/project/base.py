@@ -32,7 +32,6 @@ class ProjectBase:
 
     def __init__(self, path: File, who: str | None = None, *, source: str = "python") -> None:
         self.database, self.author = Database(path), Author(who or login_name(), source)
-        self.id = self.layout.identity
         self._rows: EncodedRows | None = None
         self._model: ProjectModel | None = None
         self._rows_lock, self._model_lock = threading.Lock(), threading.RLock()
@@ -40,6 +39,11 @@ class ProjectBase:
     @property
     def path(self) -> Path:
         return self.database.path
+
+    @property
+    def id(self) -> str:
+        """It tells this project from any other, even one that takes its place under the same file name."""
+        return self.layout.identity
 
     @property
     def layout(self) -> Layout:
@@ -75,7 +79,7 @@ class ProjectBase:
         from metaal.project.encoded import EncodedRows
 
         with self._rows_lock:
-            if self._rows is None or self._rows.layout.n_rows != self.layout.n_rows:
+            if self._rows is None or self._rows.layout.rows_key != self.layout.rows_key:
                 self._rows = EncodedRows(self.database)
             return self._rows
 

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from metaal.arrays import Rows
 from metaal.errors import whole_number
 from metaal.project.answers import Author
 from metaal.project.audit.sample import next_draws
@@ -94,16 +95,17 @@ def _still_available(db: Connection, model: ProjectModel, chosen: list[Question]
 def _choose(model: ProjectModel, n: int) -> tuple[list[Question], dict[int, int]]:
     """`n` open rows, and the earlier audit rows that the strategy chose too, each with its next pick."""
     share, rng = _audit_share(model), _generator(model)
-    affordable = model.open_rows[model.rows.costs[model.open_rows] <= model.budget_left]
+    is_affordable = model.rows.costs[model.open_rows] <= model.budget_left
+    affordable = model.open_rows[is_affordable]
     drawn = next_draws(model.rows.tickets, affordable, _audit_rows_due(model, n, share))
-    model.loop.skip(np.setdiff1d(model.open_rows, affordable))
+    model.loop.skip(model.open_rows[~is_affordable])
     picked, promoted = _strategy_picks(model, n, drawn, affordable)
     audit = [Question(row, "audit", AUDIT_REASON, audit=True) for row in drawn if row not in picked]
     return _mixed(with_hints(model, list(picked.values()), share), audit, rng), promoted
 
 
 def _strategy_picks(
-    model: ProjectModel, n: int, drawn: list[int], open_rows: np.ndarray
+    model: ProjectModel, n: int, drawn: list[int], open_rows: Rows
 ) -> tuple[dict[int, Question], dict[int, int]]:
     """Ask the strategy until its rows and the drawn ones make `n`."""
     loop, groups, kept_back = model.loop, model.rows.groups, set(model.audit_rows_out)

@@ -41,7 +41,7 @@ class ProjectModel:
     def refresh(self, state: ProjectState | None = None) -> None:
         """Catch up with the project file, or with a state that was just read from it."""
         self.state, self.rows = state or ProjectState(self.database), self._encoded_rows()
-        if self.state.layout.n_rows != self.rows.layout.n_rows:  # Rows were added in between.
+        if self.state.layout.rows_key != self.rows.layout.rows_key:  # Rows were added in between.
             self.refresh()
         for name, member in vars(type(self)).items():
             if isinstance(member, cached_property):
@@ -143,7 +143,7 @@ class ProjectModel:
 
     @cached_property
     def accuracy(self) -> Accuracy | None:
-        accuracy = self.audit and self.audit.accuracy()
+        accuracy = self.audit.accuracy() if self.audit else None
         # New rows have no suggestions, so what the model gets right with their help says nothing of them.
         if accuracy and self.suggestions is not None:
             return replace(accuracy, new_data_low=None, new_data_high=None)

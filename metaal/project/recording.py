@@ -161,6 +161,6 @@ def _within_budget(db: Connection, *, may_grow: bool = False, strictly: bool = F
     if takes_more or overspends:
         raise Conflict(
             "budget",
-            f"That would go past the budget of {budget:,g}, of which {before.spent:,g} is spent and "
-            f"{before.promised:,g} is out for labeling. Raise the budget, or release the pending rows.",
+            f"That would go past the budget of {budget:,.10g}, of which {before.spent:,.10g} is spent and "
+            f"{before.promised:,.10g} is out for labeling. Raise the budget, or release the pending rows.",
         )

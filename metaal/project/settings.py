@@ -15,7 +15,7 @@ MAX_GUIDELINES_LENGTH = 50_000
 
 @dataclass(frozen=True)
 class Layout:
-    """How the data was understood, and what job is done on it. Only the count of rows ever changes much."""
+    """How the data was understood, and what job is done on it."""
 
     n_rows: int
     width: int
@@ -51,6 +51,11 @@ class Layout:
     audit_seed: int = 0
     """Fixes the order in which audit rows are drawn, whatever becomes of the settings' seed."""
     identity: str = field(default_factory=lambda: secrets.token_hex(16))
+
+    @property
+    def rows_key(self) -> tuple[str, int]:
+        """The same for two layouts only if they are of the same rows."""
+        return self.identity, self.n_rows
 
     @property
     def id_heading(self) -> str:

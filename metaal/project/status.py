@@ -57,7 +57,7 @@ def _figures(model: "ProjectModel", with_stability: bool) -> Status:
 
 def _finding(model: "ProjectModel") -> Finding | None:
     it = finding_progress(model.state)
-    return it and Finding(it.found, it.read, it.estimate, it.lower_bound, it.curve, str(it))
+    return Finding(it.found, it.read, it.estimate, it.lower_bound, it.curve, str(it)) if it else None
 
 
 def _suggestions(model: "ProjectModel") -> SuggestionQuality | None:

@@ -49,8 +49,9 @@ def _budget_spent(model: "ProjectModel") -> Stop | None:
     budget, rows = model.state.settings.budget, model.state.rows
     if not budget:
         return None
-    costs = model.rows.costs[[*model.open_rows.tolist(), *rows.pending]]
-    if rows.spending.spent + (costs.min() if len(costs) else 1e-6) <= budget + 1e-9:
+    costs = model.rows.costs
+    cheapest = min(costs[some].min(initial=costs.max()) for some in (model.open_rows, rows.pending))
+    if rows.spending.spent + cheapest <= budget + 1e-9:
         return None
     unit = "" if model.state.layout.priced else " labels"
     return Stop("budget", f"The budget of {budget:,.10g}{unit} is spent. That says nothing about accuracy.")

@@ -25,6 +25,10 @@ def project(create):
 def test_a_tab_of_another_project_is_refused(project, create):
     with pytest.raises(Conflict, match="another project"):
         Session(create(), "first", "tab", project.id)
+    old_id = project.id
+    create().path.replace(project.path)
+    with pytest.raises(Conflict, match="another project"):
+        Session(project, "first", "tab", old_id)
 
 
 def test_a_request_is_carried_out_once_even_after_an_undo(project):
