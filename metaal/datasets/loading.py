@@ -48,7 +48,10 @@ def load_datasets(
         try:
             datasets[name] = _load(name, source, label, preparation, reading or ReadOptions())
         except MetaalError as error:
-            raise MetaalError(f"{source.place if isinstance(source, Origin) else name}: {error}") from error
+            where = str(source.place) if isinstance(source, Origin) else name
+            if str(error).startswith(where):
+                raise
+            raise MetaalError(f"{where}: {error}") from error
     if not datasets:
         raise MetaalError("There is no dataset. Give a file, a folder, a name or (X, y).")
     _refuse_twins(list(datasets.values()))
