@@ -50,7 +50,8 @@ class Export(BaseModel):
 
 @routes.post("/status")
 def status(project: TheProject) -> Any:
-    return project.status(quick=True).to_dict() | {"progress": project.progress()}
+    now = project.status(quick=True)
+    return now.to_dict() | {"remarks": now.remarks, "progress": project.progress()}
 
 
 @routes.post("/classes/add")

@@ -8,8 +8,9 @@ import json
 import re
 import subprocess
 import time
+from contextlib import ExitStack
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 180  # The first fit after an install compiles the learners.
 CURSOR = "body:not(.paused) .card[aria-current=true]"
 OPEN_ROW = f"{CURSOR}[data-state=pending]"
 # Notes each error of a script, and each load from elsewhere that the page's policy stopped.
@@ -140,9 +141,11 @@ class Firefox:
         address = eventually(lambda: re.search(r"listening on (ws://\S+)\n", log.read_text()), log.read_text)[
             1
         ]
-        self.socket = connect(
+        self.stack = ExitStack()
+        connection = connect(
             f"{address}/session", proxy=None, open_timeout=PATIENCE_SECONDS, ping_interval=None
         )
+        self.socket = self.stack.enter_context(connection)
         self.numbers = itertools.count()
         self.send("session.new", capabilities={})
         self.send("script.addPreloadScript", functionDeclaration=WATCHER)
@@ -166,7 +169,7 @@ class Firefox:
 
     def close(self):
         self.send("browser.close")
-        self.socket.close()
+        self.stack.close()
         self.process.wait()
 
 

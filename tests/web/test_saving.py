@@ -40,6 +40,20 @@ def test_a_released_row_that_two_people_answer_keeps_both_answers(create, serve,
     assert sorted(project.history()["label"]) == ["high", "low"]
 
 
+def test_the_cursor_stays_on_a_released_row_and_then_passes_over_the_others(create, open_page):
+    project = create()
+    tab = open_page(project)
+    id = tab.row()
+    project.release()
+    taken = set(project.ask(50)["id"])
+    tab.run("void dispatchEvent(new Event('focus'))")
+    tab.sees(".note", "released")
+    assert tab.row(CURSOR) == id
+    tab.press("1")
+    tab.row()
+    assert not set(tab.ids()) & taken and standing(project) == {id: "low"}
+
+
 def test_a_duplicated_tab_gets_other_rows_and_a_reloaded_one_its_own(create, serve, visit):
     server = serve(create())
     tab = visit(server.link)

@@ -5,8 +5,10 @@ import { announce } from "./events.js";
 import { mention } from "./notices.js";
 import { answerOn, post } from "./outbox.js";
 
-/** The requests that carried the answers since this page was loaded. @type {string[]} */
+/** The requests that carried the answers since this page was loaded, less those undone. @type {string[]} */
 const given = [];
+/** The label in each of them. @type {Map<string | undefined, Label | null>} */
+export const labelsGiven = new Map();
 
 /**
  * @param {State} state
@@ -15,7 +17,9 @@ const given = [];
 export function answer(state, label = null) {
   const card = board.target();
   if (!card) return;
-  given.push(post("answer", { row: card.row, state, label, seen: card.version }, card.id));
+  const request = post("answer", { row: card.row, state, label, seen: card.version }, card.id);
+  given.push(request);
+  labelsGiven.set(request, label);
   card.draft = undefined;
   announce("onward");
 }
@@ -32,7 +36,8 @@ export function reject() {
 
 export function agree() {
   const suggested = board.active?.suggested ?? null;
-  if (suggested !== null) answer("labeled", suggested);
+  if (suggested === null) mention("This row shows no suggestion.");
+  else answer("labeled", suggested);
 }
 
 /** It names the answer, so that one which was refused can't cost the one before it. */

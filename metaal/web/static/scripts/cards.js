@@ -52,7 +52,7 @@ function newCard(card) {
 /** Pictures, then the title, then the main text, then the other fields. @param {Card} card */
 function content(card) {
   const fields = new Map(card.fields);
-  const mainText = about.text ?? (about.form === "text" || about.title ? longestProse(fields) : undefined);
+  const mainText = mainTextOf(fields);
   const title = fields.get(about.title ?? "");
   const others = card.fields.filter(([name]) => name !== about.title && name !== mainText);
   return [
@@ -63,10 +63,11 @@ function content(card) {
   ];
 }
 
-/** @param {Map<string, string>} fields */
-function longestProse(fields) {
-  const names = about.prose.filter((name) => name !== about.title && fields.has(name));
-  return names.sort((a, b) => (fields.get(b)?.length ?? 0) - (fields.get(a)?.length ?? 0))[0];
+/** The column that is shown as running text, without its name. @param {Map<string, string>} fields */
+function mainTextOf(fields) {
+  if (about.text !== null) return about.text;
+  if (about.form === "text") return about.prose[0];
+  return [...fields.keys()].find((name) => name.toLowerCase() === "abstract");
 }
 
 /** @param {[string, string]} field */
@@ -94,6 +95,7 @@ function footer(card) {
 function note(card) {
   if (unsavedAnswer(card)) return "not saved yet";
   if (!card.answer) return card.released ? "released to others" : "";
+  if (card.answer.state === "disputed") return "";
   const { who, time, reason } = card.answer;
   const when = time && new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const isListed = document.body.dataset.view !== "label";

@@ -22,11 +22,15 @@ export function accuracyChart({ progress, labeled, accuracy, settings }) {
 /** @param {Finding} finding */
 export function findingChart({ curve, read, found }) {
   if (read < 2) return null;
+  const steps = curve.flatMap(([then, total]) => [
+    [then - 1, total - 1],
+    [then, total],
+  ]);
   const most = Math.max(found, 1);
   const plot = new Plot(0, read, most);
   return plot.draw(`${counted(found, "row")} found in ${count(read)} read`, "read", [
     ...[0, most].flatMap((rows) => plot.level(rows, count(rows))),
-    shape("polyline", { points: plot.path([[0, 0], ...curve, [read, found]]) }),
+    shape("polyline", { points: plot.path([[0, 0], ...steps, [read, found]]) }),
   ]);
 }
 

@@ -59,7 +59,7 @@ function commandFor(event) {
   const back = () => board.move(-1);
   return {
     " ": skip,
-    "=": (board.active?.suggested ?? null) !== null && agree,
+    "=": agree,
     ArrowLeft: back,
     ArrowRight: forward,
     Enter: () => zoom(),

@@ -18,10 +18,14 @@ import { advance, renew } from "./views/queue.js";
 import { widget } from "./widget.js";
 
 const RENEWAL_MS = 10_000;
+/** With more classes than this, a small screen gives the chart's room to their list. */
+const CLASSES_BESIDE_CHART = 5;
 
 function drawFrame() {
   document.title = `${about.name} · metaal`;
-  document.body.classList.add(about.form, about.find === null ? about.task : "screening");
+  document.body.classList.add(about.find === null ? about.task : "screening");
+  document.body.classList.toggle("picture", about.form === "picture");
+  document.body.classList.toggle("crowded", about.counts.classes.length > CLASSES_BESIDE_CHART);
   byId("name").textContent = about.name;
   byId("guidelines").toggleAttribute("open", matchMedia("(min-width: 761px)").matches);
   byId("widget").replaceWith(widget.panel);

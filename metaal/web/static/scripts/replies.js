@@ -1,5 +1,6 @@
 // What the page does when the server has saved or refused a change, or doesn't answer.
 
+import { labelsGiven } from "./answers.js";
 import * as board from "./board.js";
 import { button, byId, element, fill } from "./dom.js";
 import { announce } from "./events.js";
@@ -19,14 +20,17 @@ export function onSaved({ change, reply }) {
   }
   setCounts(reply.counts);
   outdateStatus();
-  if (change.route === "undo") showUndone(reply.cards);
+  if (change.route === "undo") showUndone(reply.cards, labelsGiven.get(change.body.of));
   if (reply.outcome === "disputed")
     mention(`Someone answered #${change.id} differently. Both answers are under Disagreements.`);
   if (change.route === "undo" || currentView() !== "label") refreshStatus();
 }
 
-/** @param {Card[]} cards */
-function showUndone(cards) {
+/**
+ * @param {Card[]} cards
+ * @param {Label | null | undefined} label What was taken back.
+ */
+function showUndone(cards, label) {
   if (!cards.length) return mention("There was nothing to take back.");
   mention(
     cards.length > 1
@@ -39,7 +43,10 @@ function showUndone(cards) {
   } else if (!byId("side").hidden) {
     board.show([...cards.filter((card) => !board.cards.some(({ row }) => row === card.row)), ...board.cards]);
   }
-  board.offer(board.cards.find(({ row }) => row === cards[0].row));
+  const card = board.cards.find(({ row }) => row === cards[0].row);
+  // Tags and entities come back as a draft, so that mending one part doesn't mean giving all again.
+  if (card && !card.answer && Array.isArray(label)) card.draft = label;
+  board.offer(card);
 }
 
 /** The cursor stays where it is. @param {Events["refused"]} refused */

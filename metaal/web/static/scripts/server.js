@@ -83,7 +83,8 @@ export async function insist(route, body = {}, { from = visit, thinks = false } 
         return await call(route, body, { from, signal });
       } catch (error) {
         if (!(error instanceof Failure) || error.isFinal) throw error;
-        report(request, error);
+        // A long fit is no fault. If it is the network that hangs, the tab's renewals say so.
+        if (!(thinks && signal.aborted)) report(request, error);
       }
       await new Promise((resolve) => setTimeout(resolve, doubled(RETRY_MS, attempt)));
     }

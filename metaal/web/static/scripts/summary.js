@@ -3,21 +3,19 @@
 import { accuracyChart, findingChart } from "./chart.js";
 import { element } from "./dom.js";
 import { about, counts, isStatusStale, status } from "./project.js";
-import { count, counted, percent, percentBelow, range } from "./wording.js";
+import { count, counted, percentBelow, range } from "./wording.js";
 
 /** @param {{ brief: boolean }} options */
 export function summary({ brief }) {
-  const notes = status?.notes.slice(0, brief ? 1 : undefined) ?? [];
+  // Agreement has a section of its own.
+  const remarks = status?.remarks.filter(([heading]) => heading !== "People") ?? [];
+  const notes = remarks.slice(0, brief ? 1 : undefined).map(([, sentence]) => sentence);
   return [
     element("div", "figures", ...(about.find === null ? labelingFigures() : findingFigures())),
     progressBar(),
     chart(),
     ...notes.map((note) => element("p", "status-note", note)),
-    element(
-      "p",
-      { className: "hint as-of" },
-      status && isStatusStale() && `As of ${counted(status.labeled, "label")}; updated after each batch.`,
-    ),
+    element("p", "hint as-of", lag()),
   ];
 }
 
@@ -45,7 +43,7 @@ function findingFigures() {
     figure(count(found), `found in ${count(counts.labeled)} read, of ${count(counts.rows)}`, "done"),
     recall !== null &&
       low !== null &&
-      figure(percent(recall), `recall; at least ${percentBelow(low)}%`, "recall"),
+      figure(`${percentBelow(recall)}%`, `recall; at least ${percentBelow(low)}%`, "recall"),
   ];
 }
 
@@ -57,4 +55,9 @@ function progressBar() {
 function chart() {
   if (status?.finding) return findingChart(status.finding);
   return status?.informative && accuracyChart(status);
+}
+
+function lag() {
+  if (!status?.labeled || !isStatusStale()) return "";
+  return `As of ${counted(status.labeled, "label")}; updated after each batch.`;
 }

@@ -79,7 +79,7 @@ interface Status {
   finding: Finding | null;
   stop: { rule: string; message: string } | null;
   settings: Record<string, unknown> & { target: number | null };
-  notes: string[];
+  remarks: [heading: string, sentence: string][];
 }
 
 type Visit = { project: string; tab: string; who: string };

@@ -110,7 +110,7 @@ export async function renew() {
   if (counts !== countsBefore) return; // An answer overtook it, so the reply is out of date.
   for (const card of asked) card.released = !reply.held.includes(card.row);
   setCounts(reply.counts);
-  if (isShown() && !batch.length && !fetching) await refill();
+  if (isShown() && !batch.length && !fetching) refill();
 }
 
 on("refused", ({ change }) => {
