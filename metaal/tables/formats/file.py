@@ -85,7 +85,7 @@ class DataFile:
         found = chardet.detect(sample, include_encodings=ENCODINGS)
         encoding = (found["encoding"] or "utf-8") if found["confidence"] > MIN_CONFIDENCE else "Windows-1252"
         if not encoding.lower().startswith("utf"):
-            example = " ".join(sample[:200].decode(encoding, "ignore").split())[:40]
+            example = " ".join(dict.fromkeys(sample[:1000].decode(encoding, "ignore").split()))[:40]
             self.note(
                 f"{self.path.name} was read as {encoding}, which gives {example!r}. "
                 "If that looks wrong, name the encoding with --encoding."
