@@ -1,8 +1,8 @@
 """Where the stops fall. Reading orders are stored once, so that judging a stop costs no new runs.
 
-    python experiments/finding_stop.py record PROXY_FOLDER proxy.json --seeds 3 --thin
+    python experiments/finding_stop.py record PROXY_FOLDER proxy.json --seeds 1 --thin
     python experiments/finding_stop.py calibrate proxy.json     # the constants in metaal/objectives/recall.py
-    python experiments/finding_stop.py record DEV_FOLDER dev.json --seeds 4
+    python experiments/finding_stop.py record DEV_FOLDER dev.json --seeds 3
     python experiments/finding_stop.py judge dev.json
 
 Half of the runs start from nothing, and half from one relevant and one other row.
@@ -22,6 +22,8 @@ from scipy.optimize import minimize
 from metaal.objectives import recall
 from metaal.objectives.recall import Reading
 
+SHARES = (0.01, 0.04)
+"""Of a class that is made rare."""
 CHECKED_EVERY = 10
 SHARES_READ = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 WANTED_SHARE = 0.97
@@ -30,16 +32,14 @@ WANTED_SHARE = 0.97
 
 def record(args):
     tasks = chain(
-        reviews(
-            args.folder, args.seeds if args.thin else 2 * args.seeds, (None, 20, 40) if args.thin else (None,)
-        ),
-        rare_classes(args.folder, "tables", args.seeds, (0.01, 0.01, 0.04, 0.04)),
-        rare_classes(args.folder, "texts", 2 * args.seeds, (0.01, 0.01, 0.04, 0.04)),
+        reviews(args.folder, 2 * args.seeds, (None, 20, 40) if args.thin else (None,)),
+        rare_classes(args.folder, "tables", args.seeds, SHARES),
+        rare_classes(args.folder, "texts", 2 * args.seeds, SHARES),
     )
     runs = []
     for task in tasks:
-        n_known = 2 * (task.seed % 2)
-        order = read(task, n_known > 0, lambda n_read: max(2, n_read // 8))
+        n_known = 2 * (len(runs) % 2)
+        order = read(task, n_known > 0, lambda n_read: max(2, n_read // 6))
         finds = np.flatnonzero(task.y[order]).tolist()
         runs.append(
             {"kind": task.kind, "name": task.name, "rows": len(task.y), "known": n_known, "finds": finds}
@@ -105,9 +105,7 @@ def judge(args):
     errors = 100 * estimate_errors(recall.MISSED_WEIGHTS, cases)
     holds = [recall.lower_bound(reading, recall.calibrated) <= truth + 1e-9 for reading, truth in cases]
     print(f"\nAt {len(cases)} moments, the calibrated bound holds in {np.mean(holds):.1%}.")
-    print(
-        f"The estimate is off by {np.abs(errors).mean():.1f} points on average, and by {errors.mean():+.1f} in sum."
-    )
+    print(f"The estimate is off by {np.abs(errors).mean():.1f} points, with a bias of {errors.mean():+.1f}.")
 
 
 def main():
@@ -118,7 +116,7 @@ def main():
         options.set_defaults(run=command)
         if command is record:
             options.add_argument("folder")
-            options.add_argument("--seeds", type=int, default=4)
+            options.add_argument("--seeds", type=int, default=3)
             options.add_argument("--thin", action="store_true", help="also reviews with few relevant records")
         options.add_argument("orders", type=Path)
     args = parser.parse_args()

@@ -10,7 +10,8 @@ import metaal
 from metaal.data import Data
 
 MAX_ROWS = 3000
-"""Of the other classes, in a table or a set of texts."""
+"""Of a table's other classes."""
+MAX_TEXTS = 2400
 LEAST_OTHER_ROWS = 990
 """So that a class of 1% has ten rows."""
 
@@ -36,13 +37,14 @@ def reviews(folder, seeds, kept=(None,)):
 
 
 def rare_classes(folder, kind, seeds, shares=(0.01,)):
-    """For each seed a random class of each table or set of texts, thinned to one of `shares` in turn."""
-    subfolder = {"tables": "tabular", "texts": "text"}[kind]
-    for name, data, labels in _encoded(Path(folder) / subfolder, max_rows=2 * MAX_ROWS):
+    """For each seed a random class of each table or set of texts, thinned to one of `shares`."""
+    subfolder, max_rows = {"tables": ("tabular", 2 * MAX_ROWS), "texts": ("text", MAX_TEXTS)}[kind]
+    for name, data, labels in _encoded(Path(folder) / subfolder, max_rows):
         classes, counts = np.unique(labels, return_counts=True)
         usable = classes[(counts >= 15) & (len(labels) - counts >= LEAST_OTHER_ROWS)]
         for seed in range(seeds if len(usable) else 0):
-            rng, share = np.random.default_rng([seed, len(labels)]), shares[seed % len(shares)]
+            rng = np.random.default_rng([seed, *name.encode()])
+            share = rng.choice(shares)
             y = (labels == rng.choice(usable)).astype(int)
             others = rng.permutation(np.flatnonzero(y == 0))[:MAX_ROWS]
             relevant = rng.permutation(np.flatnonzero(y))[: round(len(others) * share / (1 - share))]

@@ -115,10 +115,9 @@ def main():
                 )
                 for side, python in (("metaal", sys.executable), ("ASReview", args.asreview_python))
             )
-        for work, own in ours.items():
-            print(
-                f"| {n:,} | {work} | {1000 * own:,.1f} ms | {1000 * theirs[work]:,.1f} ms | {theirs[work] / own:.1f} |"
-            )
+        for work in ours:
+            times = " | ".join(f"{1000 * side[work]:,.1f} ms" for side in (ours, theirs))
+            print(f"| {n:,} | {work} | {times} | {theirs[work] / ours[work]:.1f} |")
 
 
 if __name__ == "__main__":

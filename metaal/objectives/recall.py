@@ -108,7 +108,7 @@ def biased_urn(reading: Reading, missed: int, bias: float) -> float:
 
 
 def _is_in_a_burst(reading: Reading, missed: int, bias: float) -> bool:
-    """Whether the latest finds came too thickly for so few rows to be left: a new kind of row has turned up."""
+    """Whether the latest finds came too thickly for so few to be left, as when a new kind turns up."""
     lengths = np.flatnonzero(reading.draws[::-1][:BURST_ROWS]) + 1
     hits = np.arange(len(lengths)) + 1
     chance_of_as_many = bdtrc(hits - 1, hits + missed, _chance_to_be_drawn(reading, lengths, bias))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -240,3 +242,11 @@ def test_training_learns_to_follow_a_signal_that_the_learner_cannot_see():
     new = table(9)
     loop = Loop(new.drop(columns="label"), strategy=policy, find=1, signals=["hint"])
     assert screen(loop, new.label.to_numpy(), rounds=4, n=5).progress.found >= 14
+
+
+def test_every_feature_is_documented_as_it_is_defined():
+    text = (Path(__file__).parents[2] / "docs/finding.md").read_text("utf-8")
+    features = Loop(np.eye(3), find=1).job.features
+    assert [
+        name for name in features.names if f"`{name}` | {features.feature(name).meaning}" not in text
+    ] == []
