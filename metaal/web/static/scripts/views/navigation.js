@@ -2,7 +2,7 @@
 
 import * as board from "../board.js";
 import { button, byId, element, fill } from "../dom.js";
-import { counts } from "../project.js";
+import { about, counts } from "../project.js";
 import { count } from "../wording.js";
 import {
   abandonList,
@@ -17,13 +17,15 @@ import { openProgress } from "./progress.js";
 import { openQueue } from "./queue.js";
 import { openSetup } from "./setup.js";
 
+const FINDS_MISTAKES = about.task !== "regression" && about.find === null;
+
 /** @type {Record<string, { open: (options: Events["open"]) => unknown, tab?: string, isReport?: boolean }>} */
 const VIEWS = {
   label: { open: openQueue, tab: "Label" },
   search: { open: openSearch, tab: "Search" },
   history: { open: openHistory, tab: "History" },
   disagreements: { open: openDisagreements, tab: "Disagreements" },
-  mistakes: { open: openMistakes, tab: "Likely mistakes" },
+  mistakes: { open: openMistakes, tab: FINDS_MISTAKES ? "Likely mistakes" : undefined },
   progress: { open: openProgress, tab: "Progress", isReport: true },
   setup: { open: openSetup, tab: "Setup", isReport: true },
   similar: { open: openSimilar },
