@@ -58,7 +58,9 @@ def main():
         rows[name] = {
             "mean accuracy": f"{own.mean():.2f}%",
             "final": f"{own[:, -1].mean():.2f}%",
-            "share of the budget for margin's final accuracy": f"{reached[0]:.0%}" if len(reached) else "never",
+            "share of the budget for margin's final accuracy": f"{reached[0]:.0%}"
+            if len(reached)
+            else "never",
             "over margin / cost": "{:+.2f} [{:+.2f}, {:+.2f}]".format(lead.mean(), *interval(lead)),
         }
     print_table(pd.DataFrame(rows).T, "Strategy")

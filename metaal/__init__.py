@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from metaal.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from metaal.comparison import compare
     from metaal.errors import MetaalError
@@ -13,7 +15,6 @@ if TYPE_CHECKING:
     from metaal.project import Project
     from metaal.training import train
 
-__version__ = "0.3.0"
 __all__ = [
     "Loop",
     "MetaalError",

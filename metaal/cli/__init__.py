@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from metaal import __version__
 from metaal.cli import comparing, exchange, labeling, page, training
 from metaal.errors import MetaalError
+from metaal.version import __version__
 
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 

@@ -21,7 +21,7 @@ def made_up_tags(rng: np.random.Generator, n_rows: int = 1800) -> Dataset:
     n_tags, n_topics, width = rng.integers(4, 32), rng.integers(3, 30), rng.integers(16, 97)
     topics = rng.choice(n_topics, n_rows, p=rng.dirichlet(np.full(n_topics, 2)))
     leanings = np.exp(rng.uniform(0.3, 1.5) * rng.normal(size=(n_topics, n_tags)))[topics]
-    chances = leanings / leanings.mean(0) * _zipf(n_tags, rng.uniform(0.2, 1.3)) * rng.uniform(1, 3)
+    chances = leanings / leanings.mean(0) * _zipf(int(n_tags), rng.uniform(0.2, 1.3)) * rng.uniform(1, 3)
     y = rng.random((n_rows, n_tags)) < chances.clip(0.005, 0.9)
 
     clarity = rng.uniform(1.8, 4) * rng.lognormal(0, 0.25, (n_tags, 1))

@@ -71,7 +71,8 @@ def fit_boosting(
     trainings = [SortedColumns.of(grower.X, every_row[fold_of != fold]) for fold in range(FOLDS)]
     start = loss.start(targets)
     scores = np.tile(start, (FOLDS, len(X), 1))
-    values, errors = [], []
+    values: list[Array] = []
+    errors: list[float] = []
     while len(errors) < MAX_ROUNDS and not _has_stalled(errors):
         for training, own_scores in zip(trainings, scores, strict=True):
             expected = loss.expected(own_scores)

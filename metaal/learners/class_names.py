@@ -74,6 +74,7 @@ def name_prior_of(pool: Data, texts: list[str]) -> NamePrior:
 def _as_rows(pool: Data, texts: list[str]) -> Array:
     """Rows with these texts, and otherwise typical. A class without words gets zeros."""
     landmarks = landmarks_of(pool)
+    assert landmarks.center is not None  # Encoded texts are dense.
     encoded, numbers = pool.encoder.transform_texts(texts), np.tile(landmarks.center, (len(texts), 1))
     for _, columns in landmarks.text_blocks:
         numbers[:, columns] = encoded[:, columns]

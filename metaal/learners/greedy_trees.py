@@ -97,10 +97,10 @@ def _grow(X: Array, training: SortedColumns, sums: Array, weights: Array, tried:
         for node in range(level_start, level_end):
             if gain[node] > 0:
                 low_child[node], n_nodes = n_nodes, n_nodes + 2
-        level_start = level_end
-        for row, node in enumerate(node_of):
-            if low_child[node]:
-                node_of[row] = low_child[node] + (X[row, column[node]] > threshold[node])
+        level_start = np.int64(level_end)
+        for row, own in enumerate(node_of):
+            if low_child[own]:
+                node_of[row] = low_child[own] + (X[row, column[own]] > threshold[own])
     return Tree(column[:n_nodes], threshold[:n_nodes], gain[:n_nodes], low_child[:n_nodes]), node_of
 
 
@@ -138,7 +138,7 @@ def _search_level(
 
 
 @compiled(fastmath=True, inline="always")
-def _gain(low: Array, total: Array, node: int, low_weight: float, total_weight: float) -> float:
+def _gain(low: Array, total: Array, node: int, low_weight: float, total_weight: float) -> np.float32:
     """Equation 7 of the paper, with a ridge of 1."""
     low_square = high_square = total_square = np.float32(0)
     for output in range(low.shape[1]):

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
-from metaal import __version__
 from metaal.project.store import history, setup, state
 from metaal.project.store.classes import Classes
 from metaal.project.store.database import Database, Unavailable
+from metaal.version import __version__
 
 T = TypeVar("T")
 

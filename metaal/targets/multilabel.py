@@ -132,7 +132,7 @@ class Multilabel(ListTarget):
 
     def fallback(self, evidence: Evidence) -> Model:
         always = evidence.y.any(0) & evidence.y.all(0)
-        return TagCommittee((always, []), len(always), NO_ROWS, reads_originals=False)
+        return TagCommittee((always, []), len(evidence.classes), NO_ROWS, reads_originals=False)
 
     def adopt(self, model: Any, proba: Any, data: Data, labels: list[Any]) -> tuple[Model, list[Any]]:
         """Only `cvirs` needs to know which column is which tag, so it may stay unknown."""

@@ -8,6 +8,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 from threadpoolctl import threadpool_limits
 
+from metaal.arrays import Array
 from metaal.envs import LabelingEnv, LabelingVectorEnv, Settings
 from metaal.envs.sb3 import RelativeRewardVecEnv
 from metaal.policies import Policy
@@ -68,7 +69,9 @@ class PPOTrainer:
 
 def _sample_play(settings: Settings, policy: Policy) -> tuple[torch.Tensor, int]:
     """The features that a few episodes show, and the usual number of picks in one."""
-    env, seen, lengths = LabelingEnv(settings, learners=settings.learners[0], long_jobs=0), [], []
+    env = LabelingEnv(settings, learners=settings.learners[0], long_jobs=0)
+    seen: list[Array] = []
+    lengths: list[int] = []
     while len(lengths) < 12 and len(seen) < 2000:
         env.reset(seed=len(lengths))
         before = len(seen)

@@ -78,7 +78,7 @@ def viterbi(scores: Array, transitions: Array, bounds: Array) -> tuple[Array, Ar
                     score = earlier[before] + transitions[before, state] + scores[word, state]
                     if score > best[state]:
                         best[state], came_from[word, state] = score, before
-        state, path_scores[text] = best.argmax(), best.max()
+        state, path_scores[text] = int(best.argmax()), best.max()
         for word in range(bounds[text + 1] - 1, bounds[text] - 1, -1):
             path[word], state = state, came_from[word, state]
     return path, path_scores

@@ -70,7 +70,7 @@ class Corrector(Model):
         return model or Constant(only, self.n_classes, y[:1], reads_originals=False)
 
     @property
-    def estimator(self) -> Any:  # type: ignore[override]
+    def estimator(self) -> Any:
         return self.standalone.estimator
 
 

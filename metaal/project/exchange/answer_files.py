@@ -44,7 +44,8 @@ class AnswerFile:
         _, self.header = next(lines)
         ids, labels = answer_columns(self.header, layout, self.file.path.name, self._label)
         gaps, takes_numbers = self._gaps(classes), not self._project.target.has_classes
-        entries, rows = [], []
+        entries: list[Entry] = []
+        rows: list[list[str]] = []
         for line, cells in lines:
             place, label = f"{self.file.path.name}, line {line}", cells[labels].strip()
             if label and class_key(label) in gaps:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -77,7 +77,7 @@ class Roles:
 
 def column_summary(encoder: tables.Encoder, layout: Layout, giveaways: Mapping[str, str]) -> list[str]:
     """How each column was understood, and what encodes it."""
-    roles = dict.fromkeys(layout.signals, "signal")
+    roles: dict[str, Any] = dict.fromkeys(layout.signals, "signal")
     roles |= {getattr(layout, role): role for role in ("id", "label", "group", "cost", "suggestions")}
     columns = [
         replace(column, kind=roles[column.name], note="")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Connection
-from typing import Literal
+from typing import Any, Literal
 
 from metaal.errors import MetaalError
 from metaal.labels import read_cell
@@ -96,7 +96,8 @@ def tell(
     unasked = sum(
         outcome == "new" and it.row not in asked for it, outcome in zip(answers, outcomes, strict=True)
     )
-    return Receipt(**Counter(outcomes), unasked=unasked, empty=len(entries) - len(given), new_classes=added)
+    counts: dict[str, Any] = {str(outcome): count for outcome, count in Counter(outcomes).items()}
+    return Receipt(**counts, unasked=unasked, empty=len(entries) - len(given), new_classes=added)
 
 
 def untold(project: ProjectBase, entries: Sequence[Entry], author: Author) -> list[Answer]:

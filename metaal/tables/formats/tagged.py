@@ -14,7 +14,7 @@ class PubMedParser(RisParser):
 
     START_TAG = "PMID"
 
-    def parse_line(self, line: str) -> tuple[str | None, str]:  # type: ignore[override]
+    def parse_line(self, line: str) -> tuple[str | None, str]:
         if not line.strip():
             return self.END_TAG, ""
         return line[:4].strip() or None, line[5:].strip()
