@@ -45,7 +45,7 @@ class AnswerFile:
         ids, labels = answer_columns(self.header, layout, self.file.path.name, self._label)
         gaps, takes_numbers = self._gaps(classes), not self._project.target.has_classes
         entries: list[Entry] = []
-        rows: list[list[str]] = []
+        rows: list[tuple[Entry, dict[str, str]]] = []
         for line, cells in lines:
             place, label = f"{self.file.path.name}, line {line}", cells[labels].strip()
             if label and class_key(label) in gaps:
