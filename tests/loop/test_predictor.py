@@ -1,5 +1,7 @@
+import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from metaal import Loop, MetaalError, load_model, select, storage
 
+FIXTURES = Path(__file__).with_name("fixtures")
 WINE, KINDS = load_wine(return_X_y=True, as_frame=True)
 KNOWN = np.arange(0, len(WINE), 4)
 
@@ -131,3 +134,13 @@ def test_one_class_too_many_is_refused_and_nothing_changes():
     assert len(loop.labeled) == 10_000
     loop.tell(0, -1)
     assert loop.answers[0] == -1
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*/*.model")), ids=lambda path: path.stem)
+def test_the_models_of_each_release_predict_as_they_did(path):
+    expected = json.loads(path.with_name("expected.json").read_text("utf-8"))[path.stem]
+    predicted = load_model(path).predict(expected["rows"]).tolist()
+    is_numeric = isinstance(predicted[0], float)
+    assert predicted == (
+        pytest.approx(expected["predicted"], abs=1e-3) if is_numeric else expected["predicted"]
+    )
