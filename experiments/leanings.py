@@ -2,7 +2,7 @@
 
     python experiments/leanings.py learned [--task regression]
 
-The policy plays 40 made-up tasks. For each pick and each group of features, we take the score that the row
+The policy plays 20 made-up tasks. For each pick and each group of features, we take the score that the row
 would lose if it were ordinary in that group. A cell is the group's share of those losses.
 """
 
@@ -25,13 +25,16 @@ def main():
     args = options.parse_args()
     policy = metaal.load_policy(args.policy, args.task)
     learners = {"learners": "linear"} if args.task == "regression" else {}
-    env, picks = LabelingEnv(task=args.task, tasks=[], budget=200, **learners), []
-    for seed in range(40):
+    env = LabelingEnv(task=args.task, tasks=[], budget=200, features=policy.features, **learners)
+    features, picks = env.settings.job.features, []
+    group_of = {one.name: group.name for group in features.groups if group.reason for one in group.features}
+    groups = [group_of.get(name, "") for name in policy.features]
+    for seed in range(20):
         env.reset(seed=seed)
         for label in range(200):
             slot = policy.best_slot(env.episode.batch)
             stage = next(name for name, end in STAGES.items() if label < end)
-            picks.append({"stage": stage, **leanings(policy.score, Pick.of(env.episode.batch, slot))})
+            picks.append({"stage": stage, **leanings(policy.score, Pick.of(env.episode.batch, slot), groups)})
             env.step(slot)
     losses = pd.DataFrame(picks).set_index("stage").clip(lower=0).groupby("stage", sort=False).sum().T
     print_table((losses / losses.sum()).drop("rejections").map("{:.0%}".format), "Features")

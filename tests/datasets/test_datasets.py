@@ -45,13 +45,13 @@ def test_each_flaw_harms_the_pool_and_spares_the_test_set():
         split_dataset(DIGITS, 0, flaw=flaw) for flaw in ("none", "junk", "copies", "noisy", "rare")
     ]
     assert all(
-        (sound.X_test == split.test.X).all() and (split.test.y == sound.y_test).all() for split in splits
+        (sound.test.X == split.test.X).all() and (split.test.y == sound.test.y).all() for split in splits
     )
-    assert ((junk.X != sound.X).any(1) == junk.junk).all()
+    assert ((junk.pool.X != sound.pool.X).any(1) == junk.junk).all()
     assert 0.05 < junk.junk.mean() < 0.45
-    assert (KDTree(copies.X).query(copies.X, 2)[0][:, 1] < 0.7).mean() > 0.9
-    assert 0.03 < (noisy.y != sound.y).mean() < 0.3
-    assert (np.bincount(rare.y) < np.bincount(sound.y) / 3).sum() == 5
+    assert (KDTree(copies.pool.X).query(copies.pool.X, 2)[0][:, 1] < 0.7).mean() > 0.9
+    assert 0.03 < (noisy.pool.y != sound.pool.y).mean() < 0.3
+    assert (np.bincount(rare.pool.y) < np.bincount(sound.pool.y) / 3).sum() == 5
 
 
 def test_a_fingerprint_ignores_names_and_encodings_but_not_the_rows():

@@ -92,7 +92,7 @@ def test_a_learner_that_needs_more_labels_says_so_and_works_once_it_has_them(lea
 
 @pytest.mark.parametrize("name", ["logistic", "forest"])
 def test_a_quick_learner_refuses_a_sparse_pool_at_once_but_predicts_sparse_rows(name):
-    with pytest.raises(MetaalError, match=f"only dense rows.*Use '{name}'"):
+    with pytest.raises(MetaalError, match=f"only dense rows.*Use .*'{name}'"):
         Loop(sparse.csr_array(X), f"quick_{name}")
     loop = taught(f"quick_{name}")
     assert np.array_equal(loop.predict(sparse.csr_array(X)), loop.predict())
