@@ -16,6 +16,7 @@ import sqlite3
 import sys
 import tempfile
 import threading
+import time
 import uuid
 from collections import Counter, defaultdict
 from contextlib import closing, redirect_stdout, suppress
@@ -112,11 +113,23 @@ def made_up_rows(rng, n, first=0):
     return numbers.assign(id=range(first, first + n), label=None)
 
 
+def kill_soon(child, path, rng):
+    """At a random moment or, in half of the cases, during the first write after it."""
+
+    def kill():
+        while time.monotonic() < patience and not Path(f"{path}-journal").exists():
+            time.sleep(0.0001)
+        child.kill()
+
+    patience = time.monotonic() + rng.choice([0, 10])
+    threading.Timer(rng.uniform(0, 0.15), kill).start()
+
+
 def kill_command(work, path, rng):
     """Returns the answers that were sent, in steps. All steps but the last were acknowledged."""
     child, pipe = start(work, path, rng.getrandbits(32))
     steps = [pipe.recv(), pipe.recv()]
-    threading.Timer(rng.uniform(0, 0.15), child.kill).start()
+    kill_soon(child, path, rng)
     with suppress(EOFError, OSError):
         while True:
             steps.append(pipe.recv())
@@ -132,7 +145,7 @@ def kill_page(path, rng):
             steps.append({card.row: (label := rng.choice(CLASSES))})
             post(page, WHO, "answer", request=uuid.uuid4().hex, row=card.row, label=label, seen=card.version)
             if len(steps) == 1:
-                threading.Timer(rng.uniform(0, 0.15), child.kill).start()
+                kill_soon(child, path, rng)
     child.join()
     return steps
 

@@ -47,8 +47,10 @@ def _quality(status: Status, n_waiting: int) -> Iterator[str]:
 
 def _accuracy(it: Accuracy) -> Iterator[str]:
     if it.informative:
+        rows = "the open rows that are like those you labeled" if it.unanswered else "the open rows"
+        scope = " for all of them" * bool(it.unanswered)
         yield (
-            f"The model is right on {it.estimate:.0%} of the open rows (95% interval: "
+            f"The model is right on {it.estimate:.0%} of {rows} (95% interval{scope}: "
             f"{percent_span(it.low, it.high)}, from a random sample of {it.audited:,})."
         )
         if it.new_data_low is not None and it.new_data_high is not None:
