@@ -26,7 +26,7 @@ LIFT_POWER = 0.8
 DOUBT = 8
 """The lift is measured as if so many more relevant rows had come at random places."""
 MAX_BIAS = 6.0
-MISSED_WEIGHTS = (-0.2, 0.9, 0.5)
+MISSED_WEIGHTS = (-0.17, 1.2, 0.54)
 """Of the terms of `Reading.trend`, in the log of the unread relevant rows for each one that was asked for."""
 
 
