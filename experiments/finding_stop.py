@@ -26,8 +26,6 @@ SHARES = (0.01, 0.04)
 """Of a class that is made rare."""
 CHECKED_EVERY = 10
 SHARES_READ = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
-WANTED_SHARE = 0.97
-"""Of the stops, at or past the target. It leaves a margin over the promised 95%."""
 
 
 def record(args):
@@ -87,7 +85,7 @@ def estimate_errors(weights, cases):
 
 def calibrate(args):
     runs = json.loads(args.orders.read_text())
-    print(f"LIFT_POWER is the largest with {WANTED_SHARE:.0%} of the stops at the target of 0.95.")
+    print("For each LIFT_POWER, the share of the rows read and of the stops at the target of 0.95:")
     for power in (0.4, 0.5, 0.6, 0.7, 0.8, 0.9):
         table = by_kind(stops(runs, partial(recall.calibrated, lift_power=power), 0.95))
         print(power, *(f"| {kind}: {row.read}% read, {row['at target']}%" for kind, row in table.iterrows()))

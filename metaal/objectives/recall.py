@@ -20,7 +20,7 @@ RISK = 0.05
 """A number of unread relevant rows is ruled out once its p value is below this."""
 BURST_ROWS, BURST_RISK = 100, 0.01
 
-# From experiments/finding_stop.py, which fits them to reading orders on proxy datasets.
+# Chosen on reading orders of proxy datasets. experiments/finding_stop.py shows what other values give.
 LIFT_POWER = 0.8
 """How much of the ranking's lift so far is trusted to last."""
 DOUBT = 8
