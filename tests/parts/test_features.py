@@ -1,5 +1,7 @@
 """The features over parts, and `select` with a user's own parts."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +148,8 @@ def test_every_form_of_tag_probabilities_gives_the_same_rows(scattered):
 def test_bad_probabilities_are_refused_by_their_row(lines, complaint):
     with pytest.raises(MetaalError, match=complaint):
         metaal.select(np.eye(4), 1, proba=[[SURE]] * 3 + [lines])
+
+
+def test_every_feature_is_documented_as_it_is_defined():
+    text = (Path(__file__).parents[2] / "docs/entities.md").read_text("utf-8")
+    assert [name for name in NAMES if f"`{name}` | {PART_FEATURES.feature(name).meaning}" not in text] == []

@@ -64,7 +64,8 @@ def _shared_doubt(context: PartContext) -> Array:
 
 
 def _by_doubt(context: PartContext, values: Array) -> Array:
-    """Each candidate's mean of a value of its probes, weighted by their doubt."""
+    """Each candidate's mean of a value of its probes, weighted by their doubt; without any, the usual one."""
     probes = part_process(context).probes
     doubts = probes.variances.sum(1) + 1e-6
-    return probes.sums(doubts * values) / (probes.sums(doubts) + 1e-12)
+    means = probes.sums(doubts * values) / (probes.sums(doubts) + 1e-12)
+    return np.where(probes.lengths > 0, means, values.sum() / max(len(values), 1))
