@@ -6,16 +6,18 @@ batches. Here one tree serves all classes, as in Iosipoi and Vakhrushev (2022), 
 
 import numpy as np
 
-from metaal.arrays import Array, row_softmax
+from metaal.arrays import Array, Rows, row_softmax
 from metaal.learners.greedy_trees import SortedColumns, TreeGrower, joined, node_sums
 from metaal.storage import storable
 from metaal.trees import Trees
 
-FOLDS = 4
-MAX_ROUNDS, PATIENCE = 60, 6
-LEARNING_RATE = 0.25
-LEAF_RIDGE = 0.5
-SKETCH_WIDTH = 8
+FOLDS = 3
+MAX_ROUNDS, PATIENCE = 48, 5
+MORE_ROUNDS = 1.6
+"""More rows bear more rounds: this many times those that were best for the folds."""
+LEARNING_RATE = 0.3
+LEAF_RIDGE = 0.3
+SKETCH_WIDTH = 20
 
 
 @storable("tree_sum")
@@ -59,29 +61,43 @@ class SquaredLoss:
         return np.ones_like(expected)
 
 
+class _Booster:
+    """Learns from some rows, and keeps the scores of all rows."""
+
+    def __init__(self, grower: TreeGrower, targets: Array, rows: Rows, loss: LogLoss | SquaredLoss) -> None:
+        self.grower, self.targets, self.loss = grower, targets, loss
+        self.training = SortedColumns.of(grower.X, rows)
+        self.scores = np.tile(loss.start(targets), (len(targets), 1))
+
+    def add_tree(self) -> Array:
+        """Returns what each of its leaves adds to the scores."""
+        expected = self.loss.expected(self.scores)
+        residuals, curvature = self.targets - expected, self.loss.curvature(expected)
+        leaf_of, steps = _newton_step(self.grower, self.training, residuals, curvature)
+        self.scores += steps.take(leaf_of, axis=0)
+        return steps
+
+
 def fit_boosting(
     X: Array, targets: Array, loss: LogLoss | SquaredLoss, rng: np.random.Generator
 ) -> tuple[TreeSum, Array]:
-    """The mean of one booster for each fold, and each row's scores from the booster that did not see it.
+    """A blend of boosters, and each row's scores from the one that did not see it.
 
-    The rounds end when those held-out scores stop improving.
+    One booster for each fold goes on until those held-out scores stop improving. Their mean is steady, but
+    none has seen all rows, so it gets half of the weight, and a booster of all rows gets the other half.
     """
     targets, grower = targets.astype(np.float32), TreeGrower(X, loss.depth, rng)
     fold_of, every_row = _stratified_folds(targets, rng), np.arange(len(X))
-    trainings = [SortedColumns.of(grower.X, every_row[fold_of != fold]) for fold in range(FOLDS)]
-    start = loss.start(targets)
-    scores = np.tile(start, (FOLDS, len(X), 1))
+    boosters = [_Booster(grower, targets, every_row[fold_of != fold], loss) for fold in range(FOLDS)]
     values: list[Array] = []
     errors: list[float] = []
     while len(errors) < MAX_ROUNDS and not _has_stalled(errors):
-        for training, own_scores in zip(trainings, scores, strict=True):
-            expected = loss.expected(own_scores)
-            leaf_of, steps = _newton_step(grower, training, targets - expected, loss.curvature(expected))
-            own_scores += steps.take(leaf_of, axis=0)
-            values.append(steps / FOLDS)
-        held_out = scores[fold_of, every_row]
+        values += [booster.add_tree() / (2 * FOLDS) for booster in boosters]
+        held_out = np.array([booster.scores for booster in boosters])[fold_of, every_row]
         errors.append(np.square(loss.expected(held_out) - targets).sum())
-    return TreeSum(joined(grower.trees, X.shape[1]), np.concatenate(values), start), held_out
+    of_all_rows = _Booster(grower, targets, every_row, loss)
+    values += [of_all_rows.add_tree() / 2 for _ in range(int(MORE_ROUNDS * (np.argmin(errors) + 1)))]
+    return TreeSum(joined(grower.trees, X.shape[1]), np.concatenate(values), loss.start(targets)), held_out
 
 
 def _stratified_folds(targets: Array, rng: np.random.Generator) -> Array:

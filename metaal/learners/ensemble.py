@@ -20,6 +20,8 @@ PRIOR_STRENGTH = 8.0
 TREES, REGRESSION_TREES = 100, 32
 MAX_TRIED_COLUMNS = 32
 MIN_BOOSTED_ROWS, MAX_BOOSTED_CLASSES = 100, 64
+MIN_WEIGHT = 0.05
+"""A member that earns less is dropped, since it would only slow the predictions."""
 MIN_FOREST_WEIGHT = 0.1
 """Where the forest earns less, as on embeddings, boosting is not worth its time either."""
 
@@ -111,6 +113,7 @@ def stacking_weights(held_out: dict[str, Array], targets: Array) -> dict[str, fl
     equations = np.vstack([scores, prior * np.eye(len(usual)), np.full(len(usual), sum_to_one)])
     wanted = np.concatenate([targets[usable].ravel(), prior * usual / usual.sum(), [sum_to_one]])
     weights = nnls(equations, wanted)[0]
+    weights[weights < MIN_WEIGHT] = 0
     return dict(zip(held_out, (weights / weights.sum()).tolist(), strict=True))
 
 

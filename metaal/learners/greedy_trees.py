@@ -12,7 +12,7 @@ from metaal.arrays import Array, Rows
 from metaal.compiled import compiled
 from metaal.trees import Trees
 
-COLUMN_SHARE, MAX_COLUMNS = 1 / 3, 12
+COLUMN_SHARE, MAX_COLUMNS = 1 / 2, 16
 """How many columns one level of a tree may choose from."""
 
 

@@ -10,7 +10,7 @@ from metaal.learners.gaussian_process import GaussianProcess
 from metaal.points import Points
 
 ROWS_PER_STEP = 300
-MAX_STEPS = 24
+MAX_STEPS = 14
 USUAL_NOISE = 0.3
 BASE_RELEVANCE = 0.25
 STEP_SIZE, LONGEST_STEP = 0.35, 0.6
