@@ -77,7 +77,7 @@ def compare(
     ] = None,
     find: Annotated[str | None, _finding("The class to find, as in screening.", "CLASS")] = None,
     recall: Annotated[float | None, _finding("The share of it to find; 0.95 by default.", "SHARE")] = None,
-    stop: Annotated[str | None, _finding("calibrated, the default, or hypergeometric.", "RULE")] = None,
+    stop: Annotated[str | None, _finding("calibrated or hypergeometric.", "RULE")] = None,
     learner: Annotated[str, Option(help="The model that is refitted.", rich_help_panel=EACH_RUN)] = "auto",
     seeds: Annotated[int, Option(help="How many splits of each dataset.", rich_help_panel=EACH_RUN)] = 10,
     budget: Annotated[

@@ -18,7 +18,7 @@ def finding_job(target: Target, find: Any, recall: float | None, stop: str | Non
     find = find.item() if getattr(find, "ndim", None) == 0 else find
     return Job(
         name="finding",
-        objective=Finding(TARGET, find, recall, stop or Finding.stop),
+        objective=Finding(TARGET, find, recall, stop),
         features=finding_features(find),
         rules={
             "random": choosing.random,

@@ -58,7 +58,8 @@ class Loop:
             The aim is then to get the labels of X right, and `predict()` gives the corrected ones.
         find: The class to find, if the aim is to read its rows early and not to train a model.
         recall: With `find`, the share of those rows after which `ask` returns nothing. See `progress`.
-        stop: The test that judges the recall: "calibrated", the default, or "hypergeometric".
+        stop: The test that judges the recall: "calibrated" or "hypergeometric". The default is the
+            former for a recall of 0.95, and the latter for any other.
     """
 
     def __init__(

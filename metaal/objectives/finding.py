@@ -47,7 +47,7 @@ class Finding(Objective):
 
     find: Any
     recall: float | None = None
-    stop: str = "calibrated"
+    stop: str | None = None
 
     has_test_set = False
     has_row_gains = True
@@ -57,7 +57,7 @@ class Finding(Objective):
             raise MetaalError(f"`find` is {self.find!r}. Give the one class to find: a string or a number.")
         if self.recall is not None and not (isinstance(self.recall, Real) and 0 < self.recall <= 1):
             raise MetaalError(f"`recall` is {self.recall!r}. Give a share above 0 and up to 1, such as 0.95.")
-        if self.stop not in STOPS:
+        if self.stop is not None and self.stop not in STOPS:
             raise unknown("stop", self.stop, STOPS)
 
     @property

@@ -10,6 +10,7 @@ import numpy as np
 from metaal.objectives import recall
 from metaal.objectives.recall import STOPS, Reading
 
+CALIBRATED_TARGET = 0.95
 ENOUGH_TO_JUDGE = 20
 """After so many answers of one kind alone, that is worth a remark."""
 
@@ -22,8 +23,14 @@ class FindingProgress:
     find: Any
     target: float | None
     """The recall to stop at."""
-    stop: str
+    chosen_stop: str | None
     pending: int
+
+    @property
+    def stop(self) -> str:
+        """The test of the recall. The calibrated one is the default only where it is known to hold."""
+        is_calibrated = self.target in (None, CALIBRATED_TARGET)
+        return self.chosen_stop or ("calibrated" if is_calibrated else "hypergeometric")
 
     @property
     def found(self) -> int:

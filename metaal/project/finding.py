@@ -47,6 +47,4 @@ def finding_progress(state: ProjectState) -> "FindingProgress | None":
         # Like a skipped row, a disputed one may be relevant however far down the ranking the rest are.
         n_skipped=len(rows.skipped) + len(rows.disputed),
     )
-    return FindingProgress(
-        reading, layout.find, settings.recall, settings.stop or "calibrated", len(rows.pending)
-    )
+    return FindingProgress(reading, layout.find, settings.recall, settings.stop, len(rows.pending))

@@ -250,3 +250,10 @@ def test_every_feature_is_documented_as_it_is_defined():
     assert [
         name for name in features.names if f"`{name}` | {features.feature(name).meaning}" not in text
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("recall", "stop"), [(0.95, "calibrated"), (0.9, "hypergeometric"), (0.99, "hypergeometric")]
+)
+def test_the_calibrated_stop_is_the_default_only_for_the_target_that_it_holds_for(recall, stop):
+    assert Loop(np.eye(3), find=1, recall=recall).progress.stop == stop

@@ -102,7 +102,7 @@ def test_trials_that_are_all_noise_leave_the_policy_nearly_as_it_was(method):
 
 def test_trials_improve_a_bad_policy():
     settings = QUICK | {"learners": "quick_logistic", "budget": 30, "batch_size": 10, "test_size": 300}
-    policy = train([], episodes=64, start=linear(outlier_score=1, margin=1), **settings)
+    policy = train([], episodes=120, start=linear(outlier_score=1, margin=1), **settings)
     assert policy.provenance.results["differences"]["the policy it started from"][0] > 0
 
 
