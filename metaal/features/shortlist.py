@@ -13,6 +13,8 @@ REFERENCES, EARLY_REFERENCES = 384, 1024
 """While classes are still being found, it takes more rows to see their clusters."""
 SAMPLE = 20_000
 """Open rows that the model scores in a round. A class of 0.1% has 20 rows among them."""
+LIKELY_JUNK = 0.25
+"""Rows that are this like the rejected ones are left out. Scattered junk seldom reaches a half."""
 CURVE = 3.0
 """With this power, half of the candidates come from the most uncertain eighth of the pool."""
 
@@ -61,7 +63,7 @@ def unlike_rejected(pool: Pool, rows: Rows, n: int, rng: np.random.Generator) ->
     """At least `n` rows and their `rejected_likeness`, without the likest where there are enough others."""
     likeness = rejected_likeness(pool, rows, rng)
     if len(pool.rejected):
-        n_kept = max((likeness < 0.5).sum(), len(rows) // 10, n + CANDIDATES)
+        n_kept = max((likeness < LIKELY_JUNK).sum(), len(rows) // 10, n + CANDIDATES)
         kept = np.sort(np.argsort(likeness, kind="stable")[:n_kept])
         rows, likeness = rows[kept], likeness[kept]
     return rows, likeness
