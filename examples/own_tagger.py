@@ -1,7 +1,7 @@
 """Choose which sentences to annotate for a Hugging Face tagger of your own, beside random sampling.
 
 It fine-tunes a token classifier on made-up travel requests. metaal sees only the sentences and, for each,
-an array of probabilities with one line for each word. It needs `pip install "metaal[embed]"`.
+an array of probabilities with one line for each word. It needs `pip install ".[embed]"`.
 """
 
 import argparse
@@ -81,9 +81,11 @@ def run(strategy: str, options: argparse.Namespace) -> float:
     pool, answers = zip(*(make_sentence(rng) for _ in range(options.rows)), strict=True)
     test, truth = zip(*(make_sentence(rng) for _ in range(options.rows)), strict=True)
     texts, labeled, proba = [" ".join(words) for words in pool], [], None
+    # Both strategies get as many sentences, so all cost the same. By default, a sentence costs its words.
+    cost = np.ones(len(texts))
     for _ in range(options.rounds):
         rows = metaal.select(
-            texts, 10, labeled=labeled, proba=proba, task="entities", strategy=strategy, seed=0
+            texts, 10, labeled=labeled, proba=proba, task="entities", cost=cost, strategy=strategy, seed=0
         )
         labeled += rows.tolist()
         tagger.train([pool[row] for row in labeled], [answers[row] for row in labeled], options.steps)
