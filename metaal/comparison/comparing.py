@@ -122,7 +122,7 @@ def compare(
     pool_flaw(flaw, job)
     job.make_learner(learner)
     check_metric(metric, job.objective)
-    contenders = gather_contenders(strategies, baseline, job)
+    contenders = gather_contenders(strategies, baseline, job.with_cost(cost))
     refuse_writing_into(data, out)
     folder = None if out is None else prepare_folder(Path(out).expanduser(), overwrite)
 

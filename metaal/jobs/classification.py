@@ -31,11 +31,12 @@ JOB = Job(
     },
     rule_to_beat="margin",
     policies={
-        "learned": "network.json",
+        "learned": "ppo.json",
         "network": "network.json",
         "ppo": "ppo.json",
         "lightgbm": "lightgbm.json",
     },
+    priced_policies={"learned": "network.json"},
     plainest_rule=("margin", {"margin": -1}),
     practice_learners=("quick_logistic", "quick_forest"),
 )

@@ -34,6 +34,8 @@ class Job:
     """Those that training refits unless told otherwise. The first is a linear model, if there is one."""
     encoding: Mapping[str, Any] = field(default_factory=dict)
     """The arguments of the `Encoder` that differ from its defaults."""
+    priced_policies: Mapping[str, str] = field(default_factory=dict)
+    """Those that take the place of `policies` where rows have a cost."""
 
     @property
     def target(self) -> Target:
@@ -41,6 +43,9 @@ class Job:
 
     def with_features(self, features: FeaturesLike) -> Self:
         return self if features is None else replace(self, features=self.features.customized(features))
+
+    def with_cost(self, cost: Any) -> Self:
+        return self if cost is None else replace(self, policies={**self.policies, **self.priced_policies})
 
     def encoder_arguments(self, embed: Any = None) -> dict[str, Any]:
         return {**self.encoding} if embed is None else {**self.encoding, "embed": embed}

@@ -54,7 +54,7 @@ class Inputs:
 
     def make_strategy(self, strategy: StrategyLike) -> Strategy:
         """Refuses a policy whose signals are missing now, and not after rows were labeled."""
-        chooser = self.job.make_strategy(strategy)
+        chooser = self.job.with_cost(self.side.cost).make_strategy(strategy)
         for name in chooser.features if isinstance(chooser, Policy) else ():
             if name.startswith(SIGNAL):
                 signal_source(name, self.side.signals)

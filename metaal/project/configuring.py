@@ -27,6 +27,9 @@ class JobOptions(Protocol):
     @property
     def suggestions(self) -> str | None: ...
 
+    @property
+    def cost(self) -> str | None: ...
+
 
 def project_job(options: JobOptions, recall: float | None = None, stop: str | None = None) -> "Job":
     from metaal.jobs import make_job
@@ -50,7 +53,9 @@ def change_settings(db: Connection, settings: Settings, changes: dict[str, Any],
     if "keywords" in changes:
         changes["keywords"] = [str(word) for word in one_or_more(changes["keywords"])]
     if "strategy" in changes:
-        changes["strategy"] = _keep_strategy(db, changes["strategy"], project_job(options))
+        changes["strategy"] = _keep_strategy(
+            db, changes["strategy"], project_job(options).with_cost(options.cost)
+        )
     _refuse_what_the_job_lacks(changes, options)
     settings = replace(settings, **changes)
     if changes.keys() & {"recall", "stop"}:

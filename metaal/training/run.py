@@ -128,7 +128,7 @@ def _starting_point(
     settings: Settings, start: PolicyLike, teacher: PolicyLike
 ) -> tuple[str, Policy, Policy | None]:
     """The name of where training starts, that policy, and the teacher. Both read the same features."""
-    job, names = settings.job, settings.feature_names()
+    job, names = settings.job.with_cost(settings.cost), settings.feature_names()
     name, weights = job.plainest_rule
     if start is not None and start != name:
         name, first = "a policy" if isinstance(start, Policy) else Path(start).name, job.policy(start)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Ridge
 
-from metaal import Loop, MetaalError, select
+from metaal import Loop, MetaalError, Project, select
 from metaal.envs import COLUMNS, AgentStrategy
 from metaal.features.batch import Batch
 from metaal.policies import Policy
@@ -109,3 +109,13 @@ def test_bad_options_are_refused_at_once(options, cause):
 def test_a_feature_that_misbehaves_is_named(function, cause):
     with pytest.raises(MetaalError, match=f"'mine'.*{cause}"):
         select(X, 1, strategy=Policy.linear({"mine": 1}), features={"mine": function})
+
+
+def test_with_a_cost_the_default_policy_asks_for_cheap_rows(tmp_path):
+    table = pd.DataFrame(X).add_prefix("x").assign(price=np.geomspace(1, 10, len(X)))
+    loop = Loop(table, cost="price")
+    project = Project.create(table, tmp_path / "priced.metaal", cost="price", audit=0)
+    loop.tell(range(0, 100, 10), X[::10, 0] > 0)
+    project.tell(range(0, 100, 10), X[::10, 0] > 0)
+    for rows in (loop.ask(10), project.ask(10).index):
+        assert table["price"][rows].mean() < 0.7 * table["price"].mean()
