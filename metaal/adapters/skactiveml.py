@@ -135,6 +135,6 @@ def _model(pool: Pool, seed: int) -> Any:
             "Give it one, as in FromSkactiveml(strategy, clf=...)."
         )
     learner = make_job(pool.task).make_learner("auto", seed) if pool.model is None else pool.model.estimator
-    if pool.task == "regression":
+    if not pool.target.has_classes:
         return SklearnRegressor(clone(learner), random_state=seed)
     return SklearnClassifier(clone(learner), classes=np.arange(max(pool.n_classes, 2)), random_state=seed)

@@ -128,7 +128,7 @@ def test_an_accent_late_in_a_large_file_decides_the_encoding(saved, monkeypatch)
         ("t.csv", "id,text,label\n1,a,x\n2,b\n3,c,y\n", "line 3 has only 2 of the 3"),
         ("t.csv", "5.1,3.5,1.4,setosa\n4.9,3.0,1.4,setosa\n", "line 1 looks like an item.*--header 0"),
         ("t.tsv", "hi\tham\nwin\tspam\nyo\tham\nok\tham\n", "line 1 looks like an item"),
-        ("t.csv.gz", gzip.compress(b"id,text\n1,a\n")[:-9], "can't be read"),
+        ("t.csv.gz", gzip.compress(b"id,text\n1,a\n", mtime=0)[:-9], "can't be read"),
         ("t.json", '[{"a": 1},\n{"a": 2},\n]', "line [23] is not valid JSON"),
         ("t.csv", "item,mass,length\n,kg,m\na,1,2\nb,3,4\nc,5,6\n", "line 2 .* units"),
         ("t.csv", "item,mass\na,1\nb,3\nTotal,4\n", "line 4 is a row of totals"),
